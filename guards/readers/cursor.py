@@ -1,0 +1,76 @@
+"""A position in the text being parsed, and the limits that every parser keeps to."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import process_time
+
+from guards.core.limits import MAX_NESTING, MAX_PARSE_SECONDS, PastLimitError
+
+_TOO_DEEP = f"nested more than {MAX_NESTING} deep"
+
+
+class Cursor:
+    def __init__(self, text: str, outer: "Cursor | None" = None) -> None:
+        """A cursor over text lifted out of `outer` shares its limits."""
+        self.text = text
+        self.position = 0
+        self.unread: list[tuple[int, int]] = []
+        self.depth: int = outer.depth if outer else 0
+        # Processor time, so that a busy machine does not change a verdict.
+        self.deadline: float = outer.deadline if outer else process_time() + MAX_PARSE_SECONDS
+
+    def peek(self) -> str:
+        """The next character; empty at the end."""
+        return self.text[self.position : self.position + 1]
+
+    def sees(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self.text, self.position)
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        found = pattern.match(self.text, self.position)
+        if found:
+            self.position = found.end()
+        return found
+
+    def skip(self, literal: str) -> bool:
+        found = self.text.startswith(literal, self.position)
+        if found:
+            self.position += len(literal)
+        return found
+
+    def line_end(self) -> int:
+        end = self.text.find("\n", self.position)
+        return len(self.text) if end < 0 else end
+
+    def give_up_on_line(self, start: int) -> None:
+        self.position = start
+        self.position = self.line_end()
+        self.unread.append((start, self.position))
+
+    def unread_stretches(self) -> tuple[tuple[int, int], ...]:
+        """In order, and merged where they touch."""
+        merged: list[tuple[int, int]] = []
+        for start, end in sorted(self.unread):
+            if merged and start <= merged[-1][1] + 1:
+                merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+            elif start < end:
+                merged.append((start, end))
+        return tuple(merged)
+
+    def check_limits(self, extra_depth: int = 0) -> None:
+        if self.depth + extra_depth > MAX_NESTING:
+            raise PastLimitError(_TOO_DEEP)
+        if process_time() > self.deadline:
+            raise PastLimitError(f"not parsed within {MAX_PARSE_SECONDS:g} seconds")
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self.depth += 1
+        try:
+            self.check_limits()
+            yield
+        except RecursionError:  # the caller was already deep in Python's stack
+            raise PastLimitError("nested too deeply") from None
+        finally:
+            self.depth -= 1

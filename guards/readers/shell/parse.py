@@ -1,0 +1,22 @@
+"""Shell text to the syntax tree: tree-sitter-bash, behind a mask that keeps it from misreading."""
+
+from guards.readers.shell.masking import Masker
+from guards.readers.shell.source import Source
+from guards.readers.shell.structure import nest
+from guards.readers.shell.syntax import Block, Parsed
+
+
+def parse(text: str) -> Parsed:
+    """Never fails on bad syntax, but raises PastLimitError on deep nesting or a slow parse."""
+    source = Source(text, _read_script)
+    return Parsed(_read_script(source, ""), source.unread_stretches())
+
+
+def _read_script(source: Source, closing: str) -> Block:
+    # A here-document opened before `$(` starts after the line on which the `)` stands.
+    waiting, source.heredocs = source.heredocs, []
+    try:
+        with source.nested():
+            return Block(tuple(nest(Masker(source).outline(closing), source)))
+    finally:
+        source.heredocs = waiting + source.heredocs

@@ -1,0 +1,59 @@
+"""Shell text under a cursor, with what its readers share."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
+
+from guards.readers.cursor import Cursor
+from guards.readers.shell.syntax import Block, Redirect
+
+T = TypeVar("T")
+
+# A carriage return or a byte order mark separates words, as its author meant it to.
+BLANKS = re.compile(r"(?:[ \t\r\ufeff]+|\\\r?\n)*+(?:#[^\n]*)?")
+WORD_END = r"(?=[ \t\r\n;&|()<>]|\\\r?\n|\Z)"
+
+
+class UnclosedError(Exception):
+    """A quote or a bracket is still open at the end of the text."""
+
+
+class Heredoc(NamedTuple):
+    """One whose body is still to come. It will replace `redirects[slot]`."""
+
+    delimiter: str
+    expands: bool
+    strips_tabs: bool
+    redirects: list[Redirect]
+    slot: int
+
+
+class Source(Cursor):
+    def __init__(
+        self,
+        text: str,
+        read_script: "Callable[[Source, str], Block]",
+        outer: "Source | None" = None,
+    ) -> None:
+        super().__init__(text, outer)
+        # Words hold scripts and scripts hold words; this is the way back up. It reads up to the
+        # given closing bracket, or to the end if that is empty.
+        self.read_script = read_script
+        self.heredocs: list[Heredoc] = []
+
+    def read_apart(
+        self, text: str, place: Callable[[int], int], read: "Callable[[Source], T]"
+    ) -> T:
+        """Read text that was lifted out of this one. `place` maps its offsets back."""
+        inner = Source(text, self.read_script, self)
+        result = read(inner)
+        self.unread += [(place(start), place(end)) for start, end in inner.unread]
+        return cast(T, _moved(result, place))
+
+
+def _moved(tree: Any, place: Callable[[int], int]) -> Any:
+    if type(tree) is int:  # the only numbers in the tree are offsets
+        return place(tree)
+    if isinstance(tree, tuple):
+        return tuple.__new__(type(tree), [_moved(item, place) for item in tree])
+    return tree

@@ -1,0 +1,250 @@
+"""Nests a script's outline with tree-sitter-bash, and lowers the result to our own tree."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import cast
+
+import tree_sitter
+import tree_sitter_bash
+
+from guards.readers.cursor import Cursor
+from guards.readers.shell.masking import CLOSERS, COMMAND, Counting, Token
+from guards.readers.shell.syntax import (
+    Arithmetic,
+    Block,
+    Case,
+    Chain,
+    For,
+    Function,
+    If,
+    Node,
+    Pipeline,
+    Simple,
+    While,
+    Word,
+)
+
+# Every mask is padded to this width, so a node's offset says which token it starts with.
+_WIDTH = 10
+_JOINERS = ("|", "&&", "||")
+_COMPOUNDS = {"if_statement", "while_statement", "for_statement", "case_statement"}
+_STATEMENTS = {"command", "list", "pipeline", "subshell", "compound_statement", *_COMPOUNDS}
+
+
+def nest(tokens: list[Token], cursor: Cursor, depth: int = 0) -> list[Node]:
+    """Each statement is parsed by itself, so that a mistake in one cannot hide another."""
+    nodes: list[Node] = []
+    for statement in _statements(tokens, depth):
+        cursor.check_limits()
+        if statement[0].mask == COMMAND and (len(statement) == 1 or statement[1].mask == ";"):
+            nodes.append(_alone(statement[0], _command(statement[0])))
+        elif (parsed := _parse(statement)) is not None:
+            nodes += parsed
+        else:
+            nodes += _salvage(statement, cursor, depth)
+    return nodes
+
+
+def _statements(tokens: list[Token], depth: int) -> Iterator[list[Token]]:
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.depth <= depth and token.mask in (";", "&"):
+            if index > start:
+                yield tokens[start : index + 1]
+            start = index + 1
+    if start < len(tokens):
+        yield tokens[start:]
+
+
+def _salvage(statement: list[Token], cursor: Cursor, depth: int) -> list[Node]:
+    """Drop the outermost keywords and operators, and parse what stood between them."""
+    cursor.unread.append((statement[0].start, statement[0].end))
+    inner = [
+        part
+        for token in statement
+        for part in (
+            [token]
+            if token.depth > depth
+            else [token] * (token.mask == COMMAND) + [token._replace(mask=";")]
+        )
+    ]
+    nodes = nest(inner, cursor, depth + 1)
+    closed = any(token.mask == "}" and token.depth <= depth for token in statement)
+    name = statement[0].function
+    return [Function(name, Block(tuple(nodes)))] if name and closed else nodes
+
+
+@cache
+def _parser() -> tree_sitter.Parser:
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+
+
+def _parse(tokens: list[Token]) -> list[Node] | None:
+    if not _is_plausible(tokens):
+        return None
+    outline = "".join([token.mask.ljust(_WIDTH) for token in tokens]) + "\n"
+    root = _parser().parse(outline.encode()).root_node
+    return None if root.has_error else list(_Lowering(tokens).block(root.children).body)
+
+
+def _is_plausible(tokens: list[Token]) -> bool:
+    """Spare the grammar what it takes quadratic time over, or reads as a command's name."""
+    opened: list[str] = []
+    previous = ";"
+    for token in tokens:
+        mask = token.mask
+        if mask in CLOSERS:
+            opened.append(mask)
+        elif mask in (*_JOINERS, "&"):
+            if previous != COMMAND and previous not in CLOSERS.values():
+                return False
+        elif mask not in (COMMAND, ";"):
+            if not opened or mask not in _MAY_FOLLOW[opened[-1]] or previous in _JOINERS:
+                return False
+            opened[-1] = _STAGES.get(mask, opened[-1])
+            if mask in CLOSERS.values():
+                opened.pop()
+        previous = mask
+    return not opened
+
+
+_MAY_FOLLOW = {
+    "if": ("then",),
+    "then": ("elif", "else", "fi"),
+    "else": ("fi",),
+    "while": ("do",),
+    "until": ("do",),
+    "for v ;": ("do",),
+    "do": ("done",),
+    "case w in": ("p )", "esac"),
+    "p )": (";;", "esac"),
+    "{": ("}",),
+    "(": (")",),
+}
+_STAGES = {
+    "then": "then",
+    "elif": "if",
+    "else": "else",
+    "do": "do",
+    "p )": "p )",
+    ";;": "case w in",
+}
+
+
+def _command(token: Token) -> Node:
+    if isinstance(token.masked, Simple):
+        return (
+            token.masked._replace(redirects=tuple(token.redirects))
+            if token.redirects
+            else token.masked
+        )
+    return _redirected(cast(Arithmetic, token.masked), token)
+
+
+def _redirected(node: Node, last: Token) -> Node:
+    if not last.redirects:
+        return node
+    block = node if isinstance(node, Block) else Block((node,))
+    return block._replace(redirects=tuple(last.redirects))
+
+
+def _alone(first: Token, node: Node) -> Node:
+    """A command that is not part of a pipeline."""
+    node = Function(first.function, node) if first.function else node
+    return Pipeline((node,), negated=True) if first.negated else node
+
+
+class _Lowering:
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = tokens
+
+    def block(self, children: list[tree_sitter.Node]) -> Block:
+        body: list[Node] = []
+        for child in children:
+            if child.type in _STATEMENTS:
+                body.append(self._statement(child))
+            elif child.type == "&":
+                body[-1] = Block((body[-1],), subshell=True)
+        return Block(tuple(body))
+
+    def _statement(self, node: tree_sitter.Node) -> Node:
+        if node.type not in ("list", "pipeline"):
+            return _alone(self._first(node), self._operand(node))
+        # Flattened without recursion: a long chain is a deep tree.
+        pipelines: list[list[tree_sitter.Node]] = [[]]
+        operators: list[str] = []
+        pending = [node]
+        while pending:
+            child = pending.pop()
+            if child.type in ("list", "pipeline"):
+                pending += reversed(child.children)
+            elif child.type in ("&&", "||"):
+                operators.append(child.type)
+                pipelines.append([])
+            elif child.type != "|":
+                pipelines[-1].append(child)
+        first, *rest = map(self._pipeline, pipelines)
+        if not rest:
+            return first
+        pairs = zip(operators, rest, strict=True)
+        return Chain(
+            first, tuple(("&&" if operator == "&&" else "||", each) for operator, each in pairs)
+        )
+
+    def _pipeline(self, stages: list[tree_sitter.Node]) -> Node:
+        if len(stages) == 1:
+            return self._statement(stages[0])
+        return Pipeline(tuple(map(self._operand, stages)), self._first(stages[0]).negated)
+
+    def _operand(self, node: tree_sitter.Node) -> Node:
+        first = self._first(node)
+        if node.type == "command":
+            return _command(first)
+        last = self._tokens[(node.end_byte - 1) // _WIDTH]
+        lowered: Node
+        if node.type == "if_statement":
+            lowered = self._if(node.children)
+        elif node.type == "case_statement":
+            lowered = self._case(node.children, first)
+        elif node.type in _COMPOUNDS:
+            lowered = self._loop(node.children, first, last)
+        else:
+            lowered = Block(self.block(node.children).body, subshell=node.type == "subshell")
+        return _redirected(lowered, last)
+
+    def _if(self, children: list[tree_sitter.Node]) -> If:
+        branches = []
+        for clause in [
+            children,
+            *(child.children for child in children if child.type == "elif_clause"),
+        ]:
+            then = [child.type for child in clause].index("then")
+            branches.append((self._condition(clause[:then]), self.block(clause[then:])))
+        last = children[-2]
+        return If(
+            tuple(branches), self.block(last.children) if last.type == "else_clause" else None
+        )
+
+    def _loop(self, children: list[tree_sitter.Node], first: Token, last: Token) -> Node:
+        head, body = first.masked, self.block(children[-1].children)
+        if isinstance(head, For):
+            return head._replace(body=body, end=last.end)
+        if isinstance(head, Counting):
+            loop = While(head.condition, Block((*body.body, head.step)), first.start, last.end)
+            return Block((head.first, loop))
+        return While(self._condition(children), body, first.start, last.end, first.mask == "until")
+
+    def _case(self, children: list[tree_sitter.Node], first: Token) -> Case:
+        arms = [
+            (cast(tuple[Word, ...], self._first(child).masked), self.block(child.children))
+            for child in children
+            if child.type == "case_item"
+        ]
+        return Case(cast(tuple[Word], first.masked)[0], tuple(arms))
+
+    def _condition(self, children: list[tree_sitter.Node]) -> Node:
+        block = self.block(children)
+        return block.body[0] if len(block.body) == 1 else block
+
+    def _first(self, node: tree_sitter.Node) -> Token:
+        return self._tokens[node.start_byte // _WIDTH]
