@@ -1,0 +1,52 @@
+"""The `guards` command. Every failure is caught here, once."""
+
+import io
+import sys
+from typing import NoReturn
+
+import click
+
+from guards import __version__
+from guards.cli.lazy import LazyGroup
+from guards.core.errors import GuardsError
+from guards.core.text import printable
+
+COULD_NOT_RUN = 2
+INTERRUPTED = 130
+
+
+@click.group(
+    cls=LazyGroup,
+    package="guards.cli.commands",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="guards")
+def guards() -> None:
+    """Git hooks for people who work with coding agents.
+
+    Exit status: 0 passed, 1 refused, 2 could not run.
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return int(guards.main(arguments, prog_name="guards", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+    except click.Abort:
+        return INTERRUPTED
+    except GuardsError as error:
+        lines = map(printable, str(error).split("\n"))
+        click.echo("guards: " + "\n  ".join(lines), err=True)
+    except Exception as error:
+        from guards.cli.crash import describe_crash
+
+        click.echo(f"guards: {describe_crash(error)}", err=True)
+    return COULD_NOT_RUN

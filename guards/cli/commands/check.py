@@ -1,0 +1,51 @@
+"""`guards check`"""
+
+from collections.abc import Iterable
+
+import click
+
+from guards.catalog import judge, read_policy
+from guards.cli.options import format_option, only_option, show
+from guards.core.change import Change
+from guards.core.files import FolderTree
+from guards.git import sources
+from guards.git.repository import NotARepositoryError, Repository
+from guards.git.trees import WorkingTree
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--all", "everything", is_flag=True, help="Every tracked file, whole.")
+@click.option("--range", "revisions", metavar="A..B", help="Each commit of a range.")
+@only_option
+@format_option("sarif", "github")
+def command(
+    paths: tuple[str, ...],
+    everything: bool,
+    revisions: str | None,
+    only: tuple[str, ...],
+    form: str,
+) -> int:
+    """Judge the staged changes, or named files whole."""
+    if bool(paths) + everything + (revisions is not None) > 1:
+        raise click.UsageError("Give paths, --all or --range, but only one of them.")
+    try:
+        repository = Repository()
+    except NotARepositoryError:
+        if not paths:
+            raise
+        folder = FolderTree(".")
+        return show(judge([sources.named_files(folder, paths)], read_policy(folder), only), form)
+
+    with repository:
+        tree = WorkingTree(repository)
+        changes: Iterable[Change]
+        if paths:
+            changes = [sources.named_files(tree, paths)]
+        elif everything:
+            changes = [sources.tracked_files(repository)]
+        elif revisions is not None:
+            changes = sources.each_commit(repository, revisions)
+        else:
+            changes = [sources.staged(repository)]
+        return show(judge(changes, read_policy(tree), only), form)

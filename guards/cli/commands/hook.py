@@ -1,0 +1,10 @@
+"""`guards hook STAGE`"""
+
+import click
+
+from guards.cli.lazy import LazyGroup
+
+
+@click.group("hook", cls=LazyGroup, package="guards.cli.stages", hidden=True)
+def command() -> None:
+    """What the git hooks and the pre-commit entries run."""

@@ -1,0 +1,24 @@
+"""A command group that imports only the command that was called."""
+
+from typing import Any
+
+import click
+
+from guards.core.plugins import load_plugin, plugin_names
+
+
+class LazyGroup(click.Group):
+    """Its commands are the modules of a package, each holding a `command`."""
+
+    def __init__(self, *arguments: Any, package: str, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._package = package
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return plugin_names(self._package)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = load_plugin(self._package, cmd_name).command
+        return command

@@ -1,0 +1,74 @@
+"""What is judged: the files that a commit, a range or the index changes, before and after."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple, Protocol
+
+from guards.core.message import Message
+
+
+class Tree(Protocol):
+    """Every file at one moment. Paths are relative to the repository, with forward slashes."""
+
+    def read(self, path: str) -> bytes | None:
+        """The file's content, cut off just past the size limit, or None if there is none."""
+
+    def paths(self) -> Collection[str]: ...
+
+
+class MemoryTree:
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+
+    def read(self, path: str) -> bytes | None:
+        return self._files.get(path)
+
+    def paths(self) -> Collection[str]:
+        return self._files.keys()
+
+
+EMPTY_TREE = MemoryTree({})
+
+
+class Blob(NamedTuple):
+    """One version of a file, loaded on demand and cut off just past the size limit."""
+
+    load: Callable[[], bytes]
+    id: str | None = None  # git's object id, where it has one
+
+    @staticmethod
+    def holding(content: bytes) -> "Blob":
+        return Blob(lambda: content)
+
+
+class Edit(NamedTuple):
+    """A rename is a deletion and an addition. Symlinks and submodules have no blob."""
+
+    path: str
+    old: Blob | None
+    new: Blob | None
+
+
+class Change(NamedTuple):
+    edits: tuple[Edit, ...] = ()
+    before: Tree = EMPTY_TREE
+    after: Tree = EMPTY_TREE
+    commit: str | None = None
+    message: Message | None = None
+    # For a merge: the same result, set against each parent after the first.
+    merged: tuple["Change", ...] = ()
+
+
+def change_between(
+    before: Mapping[str, bytes], after: Mapping[str, bytes], message: Message | None = None
+) -> Change:
+    """A change between two sets of files that are held in memory."""
+
+    def blob(content: bytes | None) -> Blob | None:
+        return None if content is None else Blob.holding(content)
+
+    edits = tuple(
+        Edit(path, blob(before.get(path)), blob(after.get(path)))
+        for path in sorted({*before, *after})
+        if before.get(path) != after.get(path)
+    )
+    return Change(edits, MemoryTree(before), MemoryTree(after), message=message)

@@ -1,0 +1,67 @@
+"""The settings in `.guards/config.toml`. Each field is a key; its default is the default."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple
+
+from guards.core.config.spend import SpendConfig
+
+CONFIG_PATH = ".guards/config.toml"
+CONFIG_VERSION = 1
+
+
+class CustomRule(NamedTuple):
+    name: str
+    command: str
+    message: str
+    fix: str
+    must_fire: tuple[str, ...]
+    must_not_fire: tuple[str, ...]
+    arguments: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+
+
+class DangerConfig(NamedTuple):
+    allow_hosts: tuple[str, ...] = ()
+    custom: tuple[CustomRule, ...] = ()
+
+
+class CloseoutConfig(NamedTuple):
+    require: Literal["agents", "all", "none"] = "agents"
+
+
+class CalibrationConfig(NamedTuple):
+    max_holdout_rate: float = 0.05
+    min_wrong_findings: int = 5
+    max_wrong_per_finding: float = 0.10
+    max_wrong_per_commit: float = 0.01
+
+
+class Config(NamedTuple):
+    version: int = CONFIG_VERSION
+    ignore: tuple[str, ...] = ()
+    protected_branches: tuple[str, ...] = ("main", "master")
+    levels: Mapping[str, Literal["block", "warn", "off"]] = {}
+    checks: Mapping[str, str] = {}
+    danger: DangerConfig = DangerConfig()
+    closeout: CloseoutConfig = CloseoutConfig()
+    spend: SpendConfig = SpendConfig()
+    calibration: CalibrationConfig = CalibrationConfig()
+
+    def ignores(self, path: str) -> bool:
+        if not self.ignore:
+            return False
+        from guards.core.config.patterns import matches_any
+
+        return matches_any(self.ignore, path)
+
+    def level_of(self, guard: str, rule: str) -> Literal["block", "warn", "off"] | None:
+        """The level that the config sets for a rule, directly or through its guard."""
+        return self.levels.get(f"{guard}/{rule}") or self.levels.get(rule) or self.levels.get(guard)
+
+    def protects(self, branch: str) -> bool:
+        name = branch.removeprefix("refs/").removeprefix("heads/")
+        return any(fnmatchcase(name, pattern) for pattern in self.protected_branches)
+
+
+DEFAULT_CONFIG = Config()

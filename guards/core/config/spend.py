@@ -1,0 +1,7 @@
+"""The `[spend]` table."""
+
+from typing import NamedTuple
+
+
+class SpendConfig(NamedTuple):
+    pass

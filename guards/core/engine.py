@@ -1,0 +1,149 @@
+"""From a change to findings. The hook, CI, the server and calibration all come through here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from guards.core.change import Blob, Change, Edit, Tree
+from guards.core.config import Config
+from guards.core.document import Document, Unchecked
+from guards.core.finding import Finding, place_hits
+from guards.core.limits import MAX_FILE_BYTES, PastLimitError
+from guards.core.novelty import introduced
+from guards.core.rule import AnyRule, ChangeGuard, FileGuard, Guard, Hit
+from guards.core.text import decode
+
+_HEAD_BYTES = 4096
+_REMEMBERED_BLOBS = 20_000
+# Not even opened to look for a shebang: they are large, and partial clones leave them out.
+_OPAQUE = tuple(
+    ".png .jpg .jpeg .gif .webp .ico .mp3 .mp4 .mov .wav .webm .pdf .zip .gz .xz .zst .jar .whl "  # noqa: SIM905
+    ".woff .woff2 .ttf .otf .so .dll .dylib .exe .wasm .parquet .onnx .safetensors".split()
+)
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    unchecked: list[Unchecked]
+    read: set[tuple[str, str]]  # (guard, path) for each file that a guard took as its business
+
+
+class Engine:
+    def __init__(self, guards: Sequence[Guard[Any]], config: Config) -> None:
+        self.config = config
+        self._file_guards = [guard for guard in guards if isinstance(guard, FileGuard)]
+        self._change_guards = [guard for guard in guards if isinstance(guard, ChangeGuard)]
+        self._rules: dict[str, list[AnyRule]] = {}
+        self._remembered: dict[tuple[str, str, str | None], Outcome] = {}
+
+    def examine(self, change: Change) -> Outcome:
+        """What the change introduces, before any level, label or rate is applied."""
+        outcome = Outcome([], [], set())
+        affected = self._with_dependents(change)
+        # In a merge, a file that is as one of the parents had it brings nothing new.
+        differing = [{edit.path for edit in side.edits} for side in change.merged]
+        for edit in affected.edits:
+            if edit.new is not None and all(edit.path in paths for paths in differing):
+                self._scan(self._file_guards, edit.path, edit.new, change.after, outcome)
+        findings = outcome.findings
+        for side in (affected, *change.merged):
+            if findings:
+                findings = introduced(findings, self._earlier(findings, side), side)
+        for guard in self._change_guards:
+            if guard.concerns(change):
+                findings += self._judge_whole(guard, change, outcome.unchecked)
+        findings.sort(key=lambda finding: (finding.path, finding.line, finding.rule.id))
+        return Outcome(
+            [finding._replace(commit=change.commit) for finding in findings],
+            list(dict.fromkeys(outcome.unchecked)),
+            outcome.read,
+        )
+
+    def _with_dependents(self, change: Change) -> Change:
+        edits = {edit.path: edit for edit in change.edits}
+        for guard in self._file_guards:
+            for path in guard.dependents(change):
+                if path not in edits and (content := change.after.read(path)) is not None:
+                    edits[path] = Edit(path, Blob.holding(content), Blob.holding(content))
+        return change._replace(edits=tuple(edits.values()))
+
+    def _earlier(self, new: list[Finding], side: Change) -> list[Finding]:
+        """What one parent's versions of the files had. Read only when there is a new finding."""
+        names = {finding.rule.guard for finding in new}
+        guards = [guard for guard in self._file_guards if guard.name in names]
+        outcome = Outcome([], [], set())
+        for edit in side.edits:
+            if edit.old is not None:
+                self._scan(guards, edit.path, edit.old, side.before, outcome)
+        return outcome.findings
+
+    def _scan(
+        self, guards: Iterable[FileGuard], path: str, blob: Blob, tree: Tree, into: Outcome
+    ) -> None:
+        if path.lower().endswith(_OPAQUE) or self.config.ignores(path):
+            return
+        file = _File(path, blob, tree, self.config)
+        for guard in guards:
+            key = (guard.name, path, blob.id)
+            outcome = self._remembered.get(key)
+            if outcome is None:
+                outcome, reusable = self._judge_file(guard, file)
+                if reusable and blob.id is not None:
+                    if len(self._remembered) >= _REMEMBERED_BLOBS:
+                        self._remembered.clear()
+                    self._remembered[key] = outcome
+            into.findings.extend(outcome.findings)
+            into.unchecked.extend(outcome.unchecked)
+            into.read.update(outcome.read)
+
+    def _judge_file(self, guard: FileGuard, file: "_File") -> tuple[Outcome, bool]:
+        if not guard.reads(file.path, decode(file.content()[:_HEAD_BYTES])):
+            return Outcome([], [], set()), True
+        if len(file.content()) > MAX_FILE_BYTES:
+            reason = f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
+            return Outcome([], [Unchecked(file.path, reason, past_limit=True)], set()), True
+        document = file.document()
+        findings = []
+        for rule in self._rules_of(guard):
+            try:
+                findings += place_hits(rule, document, rule.check(document))
+            except PastLimitError as error:
+                document.could_not_read(str(error), past_limit=True)
+            except RecursionError:
+                document.could_not_read("nested too deeply", past_limit=True)
+        outcome = Outcome(findings, list(document.unchecked), {(guard.name, file.path)})
+        return outcome, document.self_contained
+
+    def _judge_whole(
+        self, guard: ChangeGuard, change: Change, unchecked: list[Unchecked]
+    ) -> list[Finding]:
+        findings = []
+        for rule in self._rules_of(guard):
+            hits: defaultdict[Document, list[Hit]] = defaultdict(list)
+            for result in rule.check(change, self.config):
+                if isinstance(result, Unchecked):
+                    unchecked.append(result)
+                else:
+                    hits[result[0]].append(result[1])
+            for document, seen in hits.items():
+                findings += place_hits(rule, document, seen)
+        return findings
+
+    def _rules_of(self, guard: Guard[Any]) -> list[AnyRule]:
+        if guard.name not in self._rules:
+            self._rules[guard.name] = [
+                rule
+                for rule in guard.rules(self.config)
+                if self.config.level_of(rule.guard, rule.name) != "off"
+            ]
+        return self._rules[guard.name]
+
+
+class _File:
+    """Loads and decodes a blob once, and only if some guard has not judged it before."""
+
+    def __init__(self, path: str, blob: Blob, tree: Tree, config: Config) -> None:
+        self.path = path
+        self.content = cache(blob.load)
+        self.document = cache(lambda: Document(path, decode(self.content()), config, tree))

@@ -1,0 +1,65 @@
+"""Reading and writing files on disk."""
+
+import os
+from collections.abc import Collection
+
+from guards.core.errors import GuardsError
+from guards.core.limits import MAX_FILE_BYTES
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    """The content, cut off just past the size limit."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise GuardsError(f"cannot read {path}: {error.strerror}") from None
+
+
+def write_atomically(path: str | os.PathLike[str], content: bytes, mode: int | None = None) -> None:
+    """After a kill or a full disk, the file is either the old one or the new one."""
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+        with open(draft, "xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if mode is not None or os.path.exists(path):
+            os.chmod(draft, os.stat(path).st_mode if mode is None else mode)
+        os.replace(draft, path)
+    except OSError as error:
+        raise GuardsError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Both are absolute, with symlinks resolved."""
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+class FolderTree:
+    """The files under a folder. A symlink that leads out of it is not followed."""
+
+    def __init__(self, root: str) -> None:
+        self.root = os.path.realpath(root)
+
+    def locate(self, path: str) -> str | None:
+        place = os.path.realpath(os.path.join(self.root, path))
+        return place if is_inside(place, self.root) and os.path.isfile(place) else None
+
+    def read(self, path: str) -> bytes | None:
+        place = self.locate(path)
+        return None if place is None else read_file(place)
+
+    def paths(self) -> Collection[str]:
+        found: list[str] = []
+        for folder, subfolders, files in os.walk(self.root):
+            subfolders[:] = sorted(set(subfolders) - {".git", ".venv", "node_modules"})
+            found += (self.name_of(os.path.join(folder, file)) for file in sorted(files))
+        return found
+
+    def name_of(self, place: str) -> str:
+        return os.path.relpath(place, self.root).replace(os.sep, "/")

@@ -1,0 +1,116 @@
+"""A rule's hit, placed in its file and given an identity."""
+
+import os
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from guards.core.document import Document
+from guards.core.rule import AnyRule, Hit
+from guards.core.waivers import Waiver, waiver_for
+
+_SHOWN_LINES = 4
+_SHOWN_WIDTH = 160
+
+
+class Excerpt(NamedTuple):
+    """The finding's lines, down to the one with the underlined columns."""
+
+    lines: tuple[tuple[int, str], ...]
+    start: int
+    end: int
+
+
+class Finding(NamedTuple):
+    rule: AnyRule
+    path: str
+    line: int
+    message: str
+    fix: str
+    doubtful: bool
+    fingerprint: str  # this finding in this file, wherever its line moves
+    cause: str  # the same for every copy of the line, in any file
+    excerpt: Excerpt
+    waiver: Waiver | None
+    neighbours: int  # a hash of the lines around it, which tells identical lines apart
+    commit: str | None = None
+
+    @property
+    def waived(self) -> bool:
+        return self.waiver is not None and self.waiver.reason != ""
+
+
+def place_hits(rule: AnyRule, document: Document, hits: Iterable[Hit]) -> list[Finding]:
+    """One finding for each span, or for the file if the rule judges it whole."""
+    by_span: dict[tuple[int, str | None], Hit] = {}
+    for hit in sorted(hits, key=lambda hit: hit.doubtful):
+        by_span.setdefault((hit.span.start, hit.key), hit)
+    if not by_span:
+        return []
+    chosen = list(by_span.values())
+    chosen = chosen[:1] if rule.whole_file else sorted(chosen, key=lambda hit: hit.span)
+
+    lines = _Lines(document.text)
+    may_waive = "guards:" in document.text
+    copies: Counter[str] = Counter()
+    findings = []
+    for hit in chosen:
+        content = hit.key if hit.key is not None else document.text[slice(*hit.span)]
+        cause = _digest(rule.id, _without_layout(content))
+        copies[cause] += 1
+        first, last = lines.index_at(hit.span.start), lines.index_at(hit.span.end - 1)
+        waiver = waiver_for((rule.name, rule.id), lines.texts, first, last) if may_waive else None
+        findings.append(
+            Finding(
+                rule=rule,
+                path=document.path,
+                line=first + 1,
+                message=hit.message,
+                fix=hit.fix,
+                doubtful=hit.doubtful,
+                fingerprint=_digest(cause, str(copies[cause]), os.fsencode(document.path).hex()),
+                cause=cause,
+                excerpt=lines.excerpt(hit),
+                waiver=waiver,
+                neighbours=hash(
+                    (*lines.texts[first - 1 : first], *lines.texts[last + 1 : last + 2])
+                ),
+            )
+        )
+    return findings
+
+
+def _without_layout(code: str) -> str:
+    return " ".join(re.sub(r"[\\`^]\n", " ", code).split())
+
+
+def _digest(*fields: str) -> str:
+    """Stored labels are keyed by this, so what goes into it must never change."""
+    from hashlib import sha256
+
+    return sha256("\0".join(fields).encode("utf-8", "replace")).hexdigest()[:12]
+
+
+class _Lines:
+    def __init__(self, text: str) -> None:
+        self.texts = text.split("\n")
+        self._starts = [0, *accumulate(len(line) + 1 for line in self.texts[:-1])]
+
+    def index_at(self, offset: int) -> int:
+        return bisect_right(self._starts, max(offset, 0)) - 1
+
+    def excerpt(self, hit: Hit) -> Excerpt:
+        mark = (
+            hit.mark if hit.mark and hit.span.start <= hit.mark.start < hit.span.end else hit.span
+        )
+        marked = self.index_at(mark.start)
+        first = max(self.index_at(hit.span.start), marked - _SHOWN_LINES + 1)
+        start = mark.start - self._starts[marked]
+        cut = 0 if start < _SHOWN_WIDTH - 20 else start - 20
+        shown = [(n + 1, self.texts[n][:_SHOWN_WIDTH]) for n in range(first, marked)]
+        shown.append((marked + 1, self.texts[marked][cut : cut + _SHOWN_WIDTH]))
+        end = min(mark.end - self._starts[marked] - cut, len(shown[-1][1]))
+        return Excerpt(tuple(shown), start - cut, end)

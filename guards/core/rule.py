@@ -1,0 +1,95 @@
+"""How a rule and a guard declare themselves to the engine."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from guards.core.change import Change
+from guards.core.config import Config
+from guards.core.document import Document, Span, Unchecked
+from guards.core.plugins import load_plugin, plugin_names
+
+Level = Literal["block", "warn"]
+
+
+class Hit(NamedTuple):
+    """What a rule saw. The engine adds the place, the fingerprint and the waiver."""
+
+    span: Span  # the whole command, call or sentence
+    message: str  # the harm, in a few words; no line numbers, since it identifies the finding
+    fix: str
+    mark: Span | None = None  # the part to underline, if narrower than the span
+    doubtful: bool = False  # rests on a guess, so it only ever warns
+    key: str | None = None  # what the fingerprint hashes, if not the text of the span
+
+
+class Example(NamedTuple):
+    """Shown on the rule's page, and run by the tests."""
+
+    path: str  # empty for a commit message
+    text: str
+    before: str | None = None
+
+
+FileCheck = Callable[[Document], Iterable[Hit]]
+ChangeCheck = Callable[[Change, Config], Iterable[tuple[Document, Hit] | Unchecked]]
+Check = TypeVar("Check", FileCheck, ChangeCheck)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Generic[Check]):
+    guard: str
+    name: str
+    check: Check
+    summary: str
+    harm: str
+    remedy: str
+    refused: Example
+    accepted: Example
+    blind_spots: tuple[str, ...]
+    level: Level = "block"
+    # Judges a file as a whole: once a file has a finding, editing it introduces no other.
+    whole_file: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.guard}/{self.name}"
+
+
+AnyRule = Rule[Any]
+
+
+class Guard(Generic[Check]):
+    """A family of rules: one module each in `guards.<name>.rules`, holding a `RULE`.
+
+    The modules are imported only once a change gives them something to judge.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    def rule_names(self) -> list[str]:
+        return plugin_names(f"guards.{self.name}.rules")
+
+    def rules(self, config: Config) -> list[Rule[Check]]:
+        return [load_plugin(f"guards.{self.name}.rules", name).RULE for name in self.rule_names]
+
+
+class FileGuard(Guard[FileCheck]):
+    """Its rules see one file; the engine works out which findings the change introduces."""
+
+    def reads(self, path: str, head: str) -> bool:
+        """Whether this kind of file is the guard's business, by its path and first lines."""
+        raise NotImplementedError
+
+    def dependents(self, change: Change) -> Iterable[str]:
+        """Files that the change leaves alone, but whose verdict it may alter."""
+        return ()
+
+
+class ChangeGuard(Guard[ChangeCheck]):
+    """Its rules see the whole change, message included."""
+
+    def concerns(self, change: Change) -> bool:
+        raise NotImplementedError

@@ -1,0 +1,135 @@
+"""Blobs, commits and tree differences, each kind through one long-lived git process."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import IO, NamedTuple
+
+from guards.core.limits import MAX_FILE_BYTES
+from guards.core.message import Message
+from guards.core.text import decode
+from guards.git.process import Conversation, MissingObjectError
+
+_FILE_MODES = ("100644", "100755", "100664")
+
+
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    parents: tuple[str, ...]  # as recorded, even where a shallow clone lacks them
+    message: Message
+
+
+class Difference(NamedTuple):
+    """Blob ids; None where the path is absent, a symlink or a submodule."""
+
+    path: str
+    old: str | None
+    new: str | None
+    unmerged: bool = False
+
+
+class GitObject(NamedTuple):
+    id: str
+    type: str
+    content: bytes  # cut off just past the size limit
+
+
+class ObjectStore:
+    def __init__(self, folder: str, environment: Mapping[str, str] | None) -> None:
+        self._contents = Conversation(["cat-file", "--batch"], folder, environment)
+        self._trees = Conversation(
+            ["diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames"], folder, environment
+        )
+
+    def close(self) -> None:
+        self._contents.close()
+        self._trees.close()
+
+    def find(self, name: str) -> GitObject | None:
+        """By any name that `git rev-parse` takes."""
+        if "\n" in name:
+            return None
+        stream = self._contents.ask(os.fsencode(name) + b"\n")
+        header = stream.readline()
+        if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
+            return None
+        if header:
+            object_id, kind, size = header.decode().split()
+            content = stream.read(min(int(size), MAX_FILE_BYTES + 1))
+            if _skip(stream, int(size) - len(content) + 1):
+                return GitObject(object_id, kind, content)
+        self._contents.close()
+        raise MissingObjectError(name)
+
+    def read(self, name: str) -> GitObject:
+        found = self.find(name)
+        if found is None:
+            raise MissingObjectError(name)
+        return found
+
+    def commit(self, name: str) -> Commit:
+        found = self.read(f"{name}^{{commit}}")
+        head, _, body = found.content.partition(b"\n\n")
+        headers = [
+            line.decode("utf-8", "replace").partition(" ")[::2] for line in head.split(b"\n")
+        ]
+        fields = dict(headers)
+        author, committer = (
+            fields.get(role, "").rsplit(" ", 2)[0] for role in ("author", "committer")
+        )
+        parents = tuple(value for key, value in headers if key == "parent")
+        message = Message(_decode_message(body, fields.get("encoding")), author, committer)
+        return Commit(found.id, fields["tree"], parents, message)
+
+    def differences(self, old_tree: str, new_tree: str) -> list[Difference]:
+        pair = f"{old_tree} {new_tree}\n".encode()
+        # diff-tree repeats any line that is not an object id, which marks the answer's end.
+        stream = self._trees.ask(pair + b"over\n")
+        answer = bytearray()
+        while line := stream.readline():
+            answer += line
+            # A path may hold that word too, but then the NULs before it are odd in number.
+            if (
+                (answer.endswith(b"\0over\n")
+                and answer.count(0) % 2 == 0)
+                or answer == pair + b"over\n"
+            ):
+                return list(parse_raw_diff(bytes(answer[len(pair) : -len(b"over\n")])))
+            if not answer.startswith(pair):
+                break
+        self._trees.close()
+        raise MissingObjectError(f"under tree {old_tree} or {new_tree}")
+
+
+def parse_raw_diff(output: bytes) -> Iterator[Difference]:
+    for record, path in _pairs(output.split(b"\0")):
+        old_mode, new_mode, old, new, status = record.decode().removeprefix(":").split()
+        yield Difference(
+            os.fsdecode(path),
+            old if is_file_mode(old_mode) else None,
+            new if is_file_mode(new_mode) else None,
+            unmerged=status == "U",
+        )
+
+
+def is_file_mode(mode: str) -> bool:
+    return mode in _FILE_MODES
+
+
+def _pairs(fields: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    remaining = iter(fields)
+    return zip(remaining, remaining, strict=False)
+
+
+def _skip(stream: IO[bytes], count: int) -> bool:
+    while count and (chunk := stream.read(min(count, 1 << 20))):
+        count -= len(chunk)
+    return count == 0
+
+
+def _decode_message(body: bytes, encoding: str | None) -> str:
+    if encoding is not None:
+        with suppress(LookupError, UnicodeError):
+            body = body.decode(encoding).encode()
+    return decode(body)

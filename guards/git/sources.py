@@ -1,0 +1,118 @@
+"""Where changes come from: the index, commits, a range, or files taken whole."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from guards.core.change import Blob, Change, Edit
+from guards.core.errors import GuardsError
+from guards.core.files import FolderTree, is_inside, read_file
+from guards.git.objects import Difference, parse_raw_diff
+from guards.git.repository import Repository, ShallowCloneError
+from guards.git.trees import StoredTree, WorkingTree
+
+
+def staged(repository: Repository) -> Change:
+    """What `git commit` would record, from the index that git names for this commit."""
+    index = StoredTree(repository, None)
+    sides = []
+    for parent in (
+        repository.find_commit("HEAD") or repository.empty_tree,
+        *repository.merge_heads(),
+    ):
+        listing = repository.run(
+            "diff-index", "--cached", "-z", "--raw", "--no-renames", parent, "--"
+        )
+        differences = list(parse_raw_diff(listing))
+        for difference in differences:
+            if difference.unmerged:
+                raise GuardsError(f"{difference.path} has unresolved conflicts: stage it first")
+        sides.append(Change(_edits(repository, differences), StoredTree(repository, parent), index))
+    return sides[0]._replace(merged=tuple(sides[1:]))
+
+
+def committed(repository: Repository, name: str) -> Change:
+    commit = repository.objects.commit(name)
+    if commit.parents and commit.id in repository.shallow_commits:
+        raise ShallowCloneError(f"the parent of {commit.id[:12]}")
+    parents = [repository.objects.commit(parent).tree for parent in commit.parents]
+    first, *others = (
+        _between_trees(repository, parent, commit.tree)
+        for parent in parents or [repository.empty_tree]
+    )
+    return first._replace(commit=commit.id, message=commit.message, merged=tuple(others))
+
+
+def each_commit(repository: Repository, revisions: str) -> Iterator[Change]:
+    """Every commit of `A..B`, oldest first. Either end defaults to HEAD."""
+    start, dots, end = revisions.partition("..")
+    if not dots:
+        raise GuardsError(f"'{revisions}' is not a range: write it as A..B")
+    # A...B is taken as in `git diff`: what B has gained since the two parted.
+    start, end = (repository.resolve(name or "HEAD") for name in (start, end.removeprefix(".")))
+    return (committed(repository, commit) for commit in repository.list_commits(end, f"^{start}"))
+
+
+def net_change(repository: Repository, start: str, end: str) -> Change:
+    """All that `end` has gained since it parted from `start`, as one change."""
+    base = repository.merge_base(start, end)
+    old = repository.objects.commit(base).tree if base else repository.empty_tree
+    return _between_trees(repository, old, repository.objects.commit(end).tree)
+
+
+def tracked_files(repository: Repository) -> Change:
+    """Every tracked file, whole: from disk, or from the index where a sparse checkout has none."""
+    tree = WorkingTree(repository)
+    edits = []
+    for path, blob_id in StoredTree(repository, None).blob_ids.items():
+        place = tree.locate(path)
+        blob = _blob(repository, blob_id) if place is None else Blob(partial(read_file, place))
+        edits.append(Edit(path, None, blob))
+    return Change(tuple(edits), after=tree)
+
+
+def named_files(tree: FolderTree, names: Iterable[str]) -> Change:
+    """Files and folders as the user names them, whole. They need not be in a repository."""
+    places = dict(found for name in names for found in _files_named(tree, name))
+    edits = (Edit(path, None, Blob(partial(read_file, place))) for path, place in places.items())
+    return Change(tuple(edits), after=tree)
+
+
+def _files_named(tree: FolderTree, name: str) -> Iterator[tuple[str, str]]:
+    if not os.path.exists(name):
+        raise GuardsError(f"{name}: no such file")
+    target = os.path.realpath(name)
+    folder, base = os.path.split(os.path.abspath(name))
+    place = target if os.path.isdir(name) else os.path.join(os.path.realpath(folder), base)
+    inside = is_inside(place, tree.root)
+    if inside and not is_inside(target, tree.root):
+        raise GuardsError(f"{name} is a symlink that leads out of {tree.root}: name its target")
+    if os.path.isfile(target):
+        yield tree.name_of(place) if inside else name.replace(os.sep, "/"), target
+    elif os.path.isdir(target):
+        source = tree if inside else FolderTree(target)
+        for path in source.paths():
+            file = source.locate(path)
+            if file is not None and is_inside(os.path.join(source.root, *path.split("/")), target):
+                yield path if inside else f"{name.rstrip('/')}/{path}", file
+    else:
+        raise GuardsError(f"{name} is not a regular file")
+
+
+def _between_trees(repository: Repository, old: str, new: str) -> Change:
+    edits = _edits(repository, repository.objects.differences(old, new))
+    return Change(edits, StoredTree(repository, old), StoredTree(repository, new))
+
+
+def _edits(repository: Repository, differences: Iterable[Difference]) -> tuple[Edit, ...]:
+    return tuple(
+        Edit(each.path, _blob(repository, each.old), _blob(repository, each.new))
+        for each in differences
+        if each.old != each.new
+    )
+
+
+def _blob(repository: Repository, blob_id: str | None) -> Blob | None:
+    if blob_id is None:
+        return None
+    return Blob(lambda: repository.objects.read(blob_id).content, blob_id)

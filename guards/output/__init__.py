@@ -1,0 +1,1 @@
+"""Reports as text for people and agents, and as data for programs."""

@@ -1,0 +1,45 @@
+"""A report as JSON. Fields may be added; none is ever renamed or removed."""
+
+import json
+from collections.abc import Mapping
+
+from guards.core.policy import Ruling
+from guards.core.report import Report
+from guards.output.rates import rate_data
+
+SCHEMA = 1
+
+
+def to_json(fields: Mapping[str, object]) -> str:
+    return json.dumps({"schema": SCHEMA, **fields}, indent=2)
+
+
+def render(report: Report) -> str:
+    return to_json(report_data(report))
+
+
+def report_data(report: Report) -> dict[str, object]:
+    return {
+        "findings": [ruling_data(each) for each in report.rulings if each.excuse is None],
+        "excused": [ruling_data(each) for each in report.rulings if each.excuse is not None],
+        "unchecked": [entry._asdict() for entry in report.unchecked],
+    }
+
+
+def ruling_data(ruling: Ruling) -> dict[str, object]:
+    finding = ruling.finding
+    data: dict[str, object] = {
+        "guard": finding.rule.guard,
+        "rule": finding.rule.name,
+        "level": ruling.level,
+        "path": finding.path,
+        "line": finding.line,
+        "commit": finding.commit,
+        "message": finding.message,
+        "fix": finding.fix,
+        "fingerprint": finding.fingerprint,
+        "false_positives": rate_data(ruling.standing),
+    }
+    if ruling.excuse is not None:
+        data["excuse"] = ruling.excuse._asdict()
+    return data

@@ -1,0 +1,84 @@
+"""A report as a person or an agent reads it. It names the fix, never a way round the hook."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from click import style
+
+from guards.core.finding import Finding
+from guards.core.policy import Ruling
+from guards.core.report import Report
+from guards.core.text import plural, printable
+from guards.output.rates import describe_rate
+
+
+def render(report: Report) -> str:
+    """Empty if there is nothing to tell."""
+    blocks = ["\n".join(ruling_lines(each)) for each in report.rulings if each.excuse is None]
+    notes = [
+        f"{each.excuse.kind}  {each.finding.rule.id}  {place_of(each.finding)}  "
+        + printable(each.excuse.reason)
+        for each in report.rulings
+        if each.excuse is not None
+    ]
+    notes += (
+        f"{style('unchecked', fg='yellow')}  {printable(entry.path)}  {printable(entry.reason)}"
+        for entry in report.unchecked
+    )
+    return "\n\n".join(filter(None, [*blocks, "\n".join(notes)]))
+
+
+def summary(report: Report) -> str:
+    standing = [ruling for ruling in report.rulings if ruling.excuse is None]
+    refusals = sum(ruling.blocks for ruling in standing)
+    excused = len(report.rulings) - len(standing)
+    unread = len({entry.path for entry in report.unchecked})
+    parts = [
+        plural(refusals, "refusal") if refusals else "passed",
+        plural(len(standing) - refusals, "warning") if len(standing) > refusals else "",
+        f"{excused:,} excused" if excused else "",
+        f"{plural(report.files, 'file')} checked" if report.files else "",
+        f"{unread:,} not fully read" if unread else "",
+    ]
+    return "guards: " + ", ".join(filter(None, parts))
+
+
+def ruling_lines(ruling: Ruling) -> Iterator[str]:
+    finding = ruling.finding
+    verdict, colour = ("refused", "red") if ruling.level == "block" else ("warning", "yellow")
+    yield (
+        f"{style(verdict, fg=colour, bold=True)}  {style(finding.rule.id, bold=True)}  "
+        f"{place_of(finding)}  {style(f'[{finding.fingerprint}]', dim=True)}"
+    )
+    yield from source_lines(finding, colour)
+    first, *rest = finding.fix.split("\n")
+    yield f"  fix: {printable(first)}"
+    yield from (f"       {printable(line)}".rstrip() for line in rest)
+    if finding.waiver is not None and not finding.waived:
+        yield "  note: the comment that allows this gives no reason, so it does not count"
+    if ruling.level == "warn":
+        yield f"  only a warning: {ruling.standing.why_warns or 'it rests on a guess'}"
+    yield f"  false positives: {describe_rate(ruling.standing)}"
+
+
+def place_of(finding: Finding) -> str:
+    commit = f" in {finding.commit[:12]}" if finding.commit else ""
+    return f"{printable(finding.path)}:{finding.line}{commit}"
+
+
+def source_lines(finding: Finding, colour: str = "red") -> Iterator[str]:
+    lines, start, end = finding.excerpt
+    for number, text in lines:
+        yield f"{number:>5} | {_shown(text)}".rstrip()
+    marked = lines[-1][1]
+    carets = "^" * max(_width(marked[start:end]), 1)
+    pointer = style(f"{carets} {printable(finding.message)}", fg=colour)
+    yield f"{'':>{max(5, len(str(lines[-1][0])))}} | {' ' * _width(marked[:start])}{pointer}"
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\t", "    "))
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in _shown(text))

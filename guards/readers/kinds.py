@@ -1,0 +1,208 @@
+"""Which reader a file belongs to, by its path and its first lines.
+
+Asked about every changed file, so it uses only string methods and small tables.
+"""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """Each value names the module in `guards.readers` whose `read` handles the kind."""
+
+    SHELL = "shell.files"
+    POWERSHELL = "powershell"
+    BATCH = "batch"
+    PYTHON = "program.python"
+    JAVASCRIPT = "program.javascript"
+    SQL = "sql"
+    INSTRUCTIONS = "instructions"
+    MAKE = "hosts.make"
+    JUST = "hosts.just"
+    DOCKERFILE = "hosts.dockerfile"
+    COMPOSE = "hosts.compose"
+    DEVCONTAINER = "hosts.devcontainer"
+    GITHUB_ACTIONS = "hosts.github"
+    GITLAB_CI = "hosts.gitlab"
+    PIPELINE = "hosts.pipelines"
+    PACKAGE_JSON = "hosts.package"
+    TASKS = "hosts.tasks"
+    TOX = "hosts.tox"
+    PROCFILE = "hosts.procfile"
+    GIT_CONFIG = "hosts.gitconfig"
+    AGENT_SETTINGS = "hosts.agent_settings"
+
+
+def _table(words_by_kind: dict[Kind, str]) -> dict[str, Kind]:
+    return {word: kind for kind, words in words_by_kind.items() for word in words.split()}
+
+
+_BY_EXTENSION = _table(
+    {
+        Kind.SHELL: "sh bash zsh ksh dash ash command bats envrc sbatch slurm postinst postrm "
+        "preinst prerm",
+        Kind.POWERSHELL: "ps1 psm1",
+        Kind.BATCH: "bat cmd",
+        Kind.PYTHON: "py pyw",
+        Kind.JAVASCRIPT: "js mjs cjs jsx ts mts cts tsx",
+        Kind.SQL: "sql psql pgsql mysql ddl",
+        Kind.INSTRUCTIONS: "mdc prompt prompty",
+        Kind.MAKE: "mk mak make makefile",
+        Kind.JUST: "just justfile",
+        Kind.DOCKERFILE: "dockerfile containerfile",
+        Kind.GIT_CONFIG: "gitconfig",
+    }
+)
+_BY_INTERPRETER = _table(
+    {
+        Kind.SHELL: "sh bash zsh ksh mksh dash ash bats",
+        Kind.JAVASCRIPT: "node nodejs deno bun tsx ts-node zx",
+        Kind.PYTHON: "python pypy uv",
+        Kind.POWERSHELL: "pwsh powershell",
+        Kind.MAKE: "make gmake",
+        Kind.JUST: "just",
+    }
+)
+# Without a leading dot, and with YAML's two extensions as one.
+_BY_NAME = _table(
+    {
+        Kind.SHELL: "bashrc bash_profile bash_login bash_logout bash_aliases bash_functions zshrc "
+        "zshenv zprofile zlogin zlogout kshrc xinitrc xprofile pkgbuild apkbuild",
+        Kind.INSTRUCTIONS: "cursorrules windsurfrules clinerules roorules goosehints "
+        "augment-guidelines",
+        Kind.DEVCONTAINER: "devcontainer.json",
+        Kind.GITHUB_ACTIONS: "action.yml",
+        Kind.PIPELINE: "travis.yml bitbucket-pipelines.yml drone.yml woodpecker.yml buildspec.yml",
+        Kind.PACKAGE_JSON: "package.json composer.json deno.json deno.jsonc",
+        Kind.TASKS: "pre-commit-config.yml pre-commit-hooks.yml lefthook.yml lefthook-local.yml "
+        "taskfile.yml taskfile.dist.yml",
+        Kind.TOX: "tox.ini",
+        Kind.AGENT_SETTINGS: "aider.conf.yml mcp.json opencode.json opencode.jsonc",
+    }
+)
+# These take any suffix that is not another kind of file: Dockerfile.dev, Makefile.am.
+_BY_STEM = _table(
+    {
+        Kind.MAKE: "makefile gnumakefile",
+        Kind.JUST: "justfile",
+        Kind.DOCKERFILE: "dockerfile containerfile",
+        Kind.PROCFILE: "procfile",
+        Kind.GIT_CONFIG: "gitconfig",
+    }
+)
+_YAML_BY_FOLDER = _table(
+    {
+        Kind.GITHUB_ACTIONS: "workflow-templates",
+        Kind.GITLAB_CI: ".gitlab .gitlab-ci gitlab-ci",
+        Kind.PIPELINE: ".circleci .buildkite .woodpecker .azure-pipelines .pipelines",
+    }
+)
+_TEMPLATES = (".in", ".tmpl", ".tpl", ".template", ".j2", ".jinja", ".jinja2")
+_DOTTED_SHELL = (".profile", ".aliases", ".functions")
+_HOOK_FOLDERS = {".husky", ".githooks", "githooks", ".git-hooks", "git-hooks", ".hooks", "hooks"}
+_HOOK_PREFIXES = ("pre-", "post-", "commit-msg", "prepare-commit-msg", "applypatch-msg")
+_PROSE = ("md", "markdown", "mdx", "txt")
+_NOT_A_VARIANT = {*_PROSE, "rst", "html", "json", "yml", "go", "rs", "rb", "dockerignore", "pl"}
+_AGENT_FOLDERS = {
+    *(".claude", ".codex", ".cursor", ".gemini", ".qwen", ".windsurf", ".clinerules", ".cline"),
+    *(".roo", ".kilocode", ".kiro", ".junie", ".continue", ".amazonq", ".augment", ".trae"),
+    *(".opencode", ".openhands", ".agent", ".agents", ".ai", ".factory", ".ralph"),
+}
+_PROMPT_FOLDERS = {
+    *("prompts", ".prompts", "prompt", "loops", ".loops", "skills", "agents", "subagents"),
+    *("commands", "instructions", "chatmodes", "microagents"),
+}
+_DOCUMENTATION_FOLDERS = {"docs", "doc", "documentation", "website", "site", "content", "blog"}
+_DOCUMENTATION = {"readme", "changelog", "changes", "history", "license", "contributing"}
+_INSTRUCTION_STEMS = {
+    *("agents", "agent", "claude", "gemini", "qwen", "codex", "warp", "crush", "conventions"),
+    *("skill", "copilot-instructions", "ralph", "loop", "soul", "heartbeat"),
+}
+_INSTRUCTION_SUFFIXES = ("prompt", "instructions", "agent", "chatmode", "loop")
+
+
+def kind_of(path: str, head: str) -> Kind | None:
+    if head.startswith("#!") and (kind := _by_shebang(head.partition("\n")[0])):
+        return kind
+    *folders, name = path.lower().replace("\\", "/").split("/")
+    if name.endswith(_TEMPLATES):
+        name = name.rpartition(".")[0]
+    name = name.replace(".yaml", ".yml")
+    extension = name.rpartition(".")[2] if "." in name else ""
+    if kind := _BY_NAME.get(name.removeprefix(".")) or _BY_EXTENSION.get(extension):
+        return kind
+    if extension in _PROSE:
+        return Kind.INSTRUCTIONS if _instructs(folders, name, head) else None
+    if extension == "yml":
+        return _yaml_kind(folders, name)
+    if extension in ("json", "jsonc", "toml"):
+        return _settings_kind(folders, name)
+    if extension in _NOT_A_VARIANT or head.startswith("#!"):
+        return None
+    return _plain_kind(folders, name)
+
+
+def _by_shebang(line: str) -> Kind | None:
+    for word in line[2:200].split():
+        if kind := _BY_INTERPRETER.get(word.rpartition("/")[2].rstrip("0123456789.")):
+            return kind
+    return None
+
+
+def _plain_kind(folders: list[str], name: str) -> Kind | None:
+    is_hook = name.startswith(_HOOK_PREFIXES) and "." not in name
+    if name in _DOTTED_SHELL or (is_hook and not _HOOK_FOLDERS.isdisjoint(folders)):
+        return Kind.SHELL
+    if name == "config" and folders[-1:] in (["git"], [".git"]):
+        return Kind.GIT_CONFIG
+    if name in ("postinst", "postrm", "preinst", "prerm"):
+        return Kind.SHELL
+    stem = name.removeprefix(".").replace("-", ".").replace("_", ".").partition(".")[0]
+    return _BY_STEM.get(stem)
+
+
+def _yaml_kind(folders: list[str], name: str) -> Kind | None:
+    if folders[-2:] in (
+        [".github", "workflows"],
+        [".gitea", "workflows"],
+        [".forgejo", "workflows"],
+    ):
+        return Kind.GITHUB_ACTIONS
+    if "gitlab-ci" in name:
+        return Kind.GITLAB_CI
+    if name.startswith(("compose.", "compose-")) or "docker-compose" in name or ".compose." in name:
+        return Kind.COMPOSE
+    if name.removeprefix(".").startswith("azure-pipeline"):
+        return Kind.PIPELINE
+    return next((_YAML_BY_FOLDER[part] for part in folders if part in _YAML_BY_FOLDER), None)
+
+
+def _settings_kind(folders: list[str], name: str) -> Kind | None:
+    if name.endswith(".toml"):
+        is_prompt = "commands" in folders and not _AGENT_FOLDERS.isdisjoint(folders)
+        return Kind.INSTRUCTIONS if is_prompt else None
+    if folders[-1:] == [".vscode"]:
+        return {"tasks.json": Kind.TASKS, "settings.json": Kind.AGENT_SETTINGS}.get(name)
+    if not _AGENT_FOLDERS.isdisjoint(folders[-2:]) or folders[-2:] == [".github", "hooks"]:
+        return Kind.AGENT_SETTINGS
+    return Kind.AGENT_SETTINGS if name == "hooks.json" else None
+
+
+def _instructs(folders: list[str], name: str, head: str) -> bool:
+    """Whether a text is addressed to an agent, rather than to a person."""
+    stem, *suffixes, extension = name.split(".")
+    if stem in _DOCUMENTATION:
+        return False
+    if not _AGENT_FOLDERS.isdisjoint(folders):
+        return True
+    if suffixes and suffixes[-1] in _INSTRUCTION_SUFFIXES:
+        return True
+    if not _DOCUMENTATION_FOLDERS.isdisjoint(folders):
+        return stem in ("agents", "claude", "skill") and folders[-1] in ("docs", "website", stem)
+    words = stem.replace("-", "_").split("_")
+    if "prompt" in (words[0], words[-1]) or (stem in _INSTRUCTION_STEMS and extension != "txt"):
+        return True
+    inside = _PROMPT_FOLDERS.intersection(folders)
+    # Manuals have folders named so too; an agent's command or role starts with front matter.
+    if inside <= {"commands", "agents", "instructions"} and ".github" not in folders:
+        return bool(inside) and head.startswith("---")
+    return bool(inside)

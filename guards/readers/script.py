@@ -1,0 +1,74 @@
+"""Shell code lifted out of a file, with the way back to its place there."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+
+from guards.core.document import Span
+from guards.readers.actions import Context, Dialect
+from guards.readers.values import Unknown, Value
+
+# Stands in for text that the host fills in, such as Make's `$(OUT)`. It is a plain word to
+# every parser, in or out of quotes, and becomes the unknown again when words are expanded.
+STAND_IN = "__unknown{}__"
+
+
+class Script:
+    """Built piece by piece with `copy` and `insert`, then handed to the shell interpreter."""
+
+    def __init__(
+        self,
+        context: Context,
+        dialect: Dialect = "sh",
+        *,
+        options: str = "",
+        environment: Mapping[str, Value] | None = None,
+    ) -> None:
+        self.context = context
+        self.dialect = dialect
+        self.options = options  # the letters of `set -eu` that the host switches on
+        self.environment = environment or {}
+        self.unknowns: list[Unknown] = []
+        self._texts: list[str] = []
+        self._starts: list[int] = []
+        self._sources: list[tuple[Span, bool]] = []
+        self._length = 0
+
+    @property
+    def text(self) -> str:
+        return "".join(self._texts)
+
+    def copy(self, text: str, start: int) -> "Script":
+        """Append text that stands in the document, letter for letter, at offset `start`."""
+        return self._append(text, Span(start, start + len(text)), verbatim=True)
+
+    def insert(self, value: Value | str, source: Span) -> "Script":
+        """Append text that the document spells differently, at `source`."""
+        text = ""
+        for part in (value,) if isinstance(value, str) else value.parts:
+            if isinstance(part, str):
+                text += part
+            else:
+                text += STAND_IN.format(len(self.unknowns))
+                self.unknowns.append(part)
+        return self._append(text, source, verbatim=False)
+
+    def locate(self, start: int, end: int) -> Span:
+        """The place in the document of the script's text from `start` to `end`."""
+        first, last = self._source_of(start), self._source_of(max(start, end - 1))
+        return Span(min(first.start, last.start), max(first.end, last.end))
+
+    def _source_of(self, offset: int) -> Span:
+        piece = max(bisect_right(self._starts, offset) - 1, 0)
+        source, verbatim = self._sources[piece]
+        if not verbatim:
+            return source
+        position = source.start + offset - self._starts[piece]
+        return Span(position, position + 1)
+
+    def _append(self, text: str, source: Span, *, verbatim: bool) -> "Script":
+        if text:
+            self._texts.append(text)
+            self._starts.append(self._length)
+            self._sources.append((source, verbatim))
+            self._length += len(text)
+        return self

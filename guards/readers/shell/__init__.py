@@ -1,0 +1,1 @@
+"""Shell code: parsed into a small syntax tree, then walked without running any of it."""

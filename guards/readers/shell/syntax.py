@@ -1,0 +1,140 @@
+"""The syntax tree that the interpreter walks. No parser's own types go past this module.
+
+PowerShell and batch files are lowered to the same tree. `start` and `end` are character
+offsets into the parsed text.
+"""
+
+from typing import Literal, NamedTuple
+
+
+class Text(NamedTuple):
+    """Literal characters, with quotes and escapes already resolved."""
+
+    text: str
+    quoted: bool = False
+
+
+class Parameter(NamedTuple):
+    """`$name`, or `${name[subscript]<operator><argument>}`."""
+
+    name: str
+    quoted: bool = False
+    operator: str = ""  # as written (":-", "%%", "//"); "length" for ${#x}, "indirect" for ${!x}
+    argument: "Word | None" = None
+    subscript: str | None = None
+
+
+class Substitution(NamedTuple):
+    """`$(body)` or backticks; `<(body)`; `>(body)`."""
+
+    body: "Node"
+    quoted: bool = False
+    kind: Literal["$", "<", ">"] = "$"
+
+
+class Arithmetic(NamedTuple):
+    """`$((expression))`; as a command of its own, `((expression))`."""
+
+    expression: str
+    substitutions: tuple[Substitution, ...] = ()
+
+
+Part = Text | Parameter | Substitution | Arithmetic
+
+
+class Word(NamedTuple):
+    """Braces, tildes and wildcards stay in the unquoted text for the interpreter to expand."""
+
+    parts: tuple[Part, ...]
+    start: int
+    end: int
+
+
+class Assignment(NamedTuple):
+    name: str
+    words: tuple[Word, ...]  # exactly one, unless it is an array
+    is_array: bool = False
+    appends: bool = False
+
+
+class Redirect(NamedTuple):
+    operator: str  # ">", ">>", "<", "<<<", "&>", ">&" and so on; "<<" for every here-document
+    target: Word  # for a here-document, its body, all of it quoted
+    descriptor: str = ""
+
+
+class Simple(NamedTuple):
+    """A plain command.
+
+    `[ ... ]` and `[[ ... ]]` are plain commands too, with one word for each bracket and
+    operator. For `export`, `local`, `declare`, `readonly` and `typeset`, every `name=value`
+    operand is among the assignments.
+    """
+
+    words: tuple[Word, ...]
+    start: int
+    end: int
+    assignments: tuple[Assignment, ...] = ()
+    redirects: tuple[Redirect, ...] = ()
+
+
+class Pipeline(NamedTuple):
+    stages: tuple["Node", ...]
+    negated: bool = False
+
+
+class Chain(NamedTuple):
+    """`first && second || third`, flat and in order."""
+
+    first: "Node"
+    rest: tuple[tuple[Literal["&&", "||"], "Node"], ...]
+
+
+class Block(NamedTuple):
+    """Commands in sequence. It also carries the redirects of any compound command."""
+
+    body: tuple["Node", ...]
+    subshell: bool = False  # `( ... )`, or a command sent to the background
+    redirects: tuple[Redirect, ...] = ()
+
+
+class If(NamedTuple):
+    branches: tuple[tuple["Node", "Node"], ...]  # condition and body, for `if` and each `elif`
+    otherwise: "Node | None" = None
+
+
+class While(NamedTuple):
+    """`while` and `until`. `for ((a; b; c))` is `a`, then a loop on `b` that ends with `c`."""
+
+    condition: "Node"
+    body: "Node"
+    start: int
+    end: int
+    until: bool = False
+
+
+class For(NamedTuple):
+    name: str
+    words: tuple[Word, ...] | None  # None: the positional parameters
+    body: "Node"
+    start: int
+    end: int
+    select: bool = False
+
+
+class Case(NamedTuple):
+    subject: Word
+    arms: tuple[tuple[tuple[Word, ...], "Node"], ...]  # patterns and body
+
+
+class Function(NamedTuple):
+    name: str
+    body: "Node"
+
+
+Node = Simple | Pipeline | Chain | Block | If | While | For | Case | Function | Arithmetic
+
+
+class Parsed(NamedTuple):
+    root: Block
+    unread: tuple[tuple[int, int], ...] = ()  # stretches that no parse made sense of
