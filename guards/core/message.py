@@ -1,9 +1,70 @@
-"""The account that comes with a change."""
+"""The account that comes with a change, and what it can be held against."""
 
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
+
+
+class Counts(NamedTuple):
+    """Errors count as failed; expected failures and to-dos as skipped."""
+
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+
+class Result(NamedTuple):
+    """How one run of a check ended."""
+
+    check: str
+    command: str
+    exit: int
+    counts: Counts | None = None  # None if it printed no summary of tests
+
+    @property
+    def ran_no_tests(self) -> bool:
+        return self.counts is not None and self.counts.passed + self.counts.failed == 0
+
+    @property
+    def passed(self) -> bool:
+        return self.exit == 0 and not self.ran_no_tests and not (self.counts or Counts()).failed
+
+
+class Snapshot(NamedTuple):
+    """The working tree at one moment, without its ignored files."""
+
+    tree: str  # the id that git would give it
+    files: Mapping[str, str]  # the id of each path's content
+    new: Collection[str] = ()  # the paths that HEAD did not have
+    untracked: Collection[str] = ()  # the paths that the index did not have
+
+
+class Receipt(NamedTuple):
+    result: Result
+    tested: Snapshot
+
+
+class Evidence(NamedTuple):
+    """What the machine that did the work knows. CI and the server have none."""
+
+    receipts: Sequence[Receipt]  # newest first
+    files: Mapping[str, str]  # the content that the message speaks for, as in a snapshot
+    # The paths that the change touches. An amend has two readings; a reply has none.
+    diffs: Sequence[Collection[str]] = ()
+    inherited: str = ""  # the messages of the commits that are being rewritten
+    trouble: str = ""  # why the receipts could not be read
+
+
+class TaskItem(NamedTuple):
+    number: int
+    text: str
 
 
 class Message(NamedTuple):
     text: str
     author: str = ""  # "Name <address>"
     committer: str = ""
+    # The name of a pull request body or a reply. A commit message has none, but has a subject.
+    source: str | None = None
+    agent: str | None = None  # seen in the environment
+    task: tuple[TaskItem, ...] = ()
+    evidence: Evidence | None = None

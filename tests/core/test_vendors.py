@@ -1,0 +1,55 @@
+import pytest
+
+from guards.core.message import Message
+from guards.core.vendors import agent_in_environment, agent_in_message
+
+
+@pytest.mark.parametrize(
+    ("environ", "vendor"),
+    [
+        ({}, None),
+        ({"CLAUDECODE": "1"}, None),
+        ({"CURSOR_TRACE_ID": "abc", "GEMINI_API_KEY": "dummy"}, None),
+        ({"CURSOR_AGENT": "", "GEMINI_CLI": "0", "AI_AGENT": "false"}, None),
+        ({"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"}, "claude"),
+        ({"CLAUDE_CODE_SESSION_ID": "abc"}, "claude"),
+        ({"AI_AGENT": "claude-code_2-1"}, "claude"),
+        ({"AI_AGENT": "homemade"}, "other"),
+        ({"CODEX_THREAD_ID": "abc"}, "codex"),
+        ({"CURSOR_AGENT": "1"}, "cursor"),
+        ({"GEMINI_CLI": "1"}, "gemini"),
+        ({"COPILOT_AGENT_SESSION_ID": "abc"}, "copilot"),
+    ],
+)
+def test_environment(environ, vendor):
+    assert agent_in_environment(environ) == vendor
+
+
+@pytest.mark.parametrize(
+    ("line", "vendor"),
+    [
+        ("Support Claude, Codex and Cursor.", None),
+        ("Co-authored-by: Claude <claude@example.com>", None),
+        ("Co-authored-by: Test <test@anthropic.com>", None),
+        ("Mail to <noreply@anthropic.com> bounces.", None),
+        ("    Co-authored-by: Codex <noreply@openai.com>", None),
+        ("Generated-by: protoc", None),
+        ("Co-authored-by: dependabot[bot] <support@github.com>", None),
+        ("Co-Authored-By: Some Model <noreply@anthropic.com>", "claude"),
+        ("Claude-Session: https://example.com/1", "claude"),
+        ("🤖 Generated with [Claude Code](https://example.com)", "claude"),
+        ("Co-authored-by: Codex <noreply@openai.com>", "codex"),
+        ("Made-with: Cursor", "cursor"),
+        ("Co-authored-by: Cursor <cursoragent@cursor.com>", "cursor"),
+        ("Assisted-by: Gemini CLI", "gemini"),
+        ("Co-authored-by: aider (anthropic/claude) <aider@aider.chat>", "aider"),
+        ("Co-authored-by: Copilot <223556219+Copilot@users.noreply.github.com>", "copilot"),
+    ],
+)
+def test_trailers(line, vendor):
+    assert agent_in_message(Message(f"Fix it\n\n{line}\n")) == vendor
+
+
+@pytest.mark.parametrize("role", ["author", "committer"])
+def test_author_and_committer(role):
+    assert agent_in_message(Message("Fix", **{role: "Test (aider) <test@example.com>"})) == "aider"
