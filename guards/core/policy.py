@@ -1,13 +1,16 @@
 """What a repository makes of a finding: block, warn or excuse."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from guards.core.change import Tree
 from guards.core.config import CONFIG_PATH, DEFAULT_CONFIG, Config
 from guards.core.finding import Finding
-from guards.core.rates import Rate, shipped_rate
+from guards.core.labels import Label, read_labels
+from guards.core.local_rates import LocalRate, read_local_rates
+from guards.core.rates import Rate, definition_of, shipped_rate, version_of
 from guards.core.rule import AnyRule, Level
+from guards.core.text import plural
 
 
 class Standing(NamedTuple):
@@ -16,6 +19,8 @@ class Standing(NamedTuple):
     level: Level
     rate: Rate | None
     why_warns: str = ""
+    local: LocalRate | None = None
+    stale: bool = False  # the rule has changed since `local` was measured
 
 
 class Excuse(NamedTuple):
@@ -39,33 +44,57 @@ class Ruling(NamedTuple):
 
 class Policy(NamedTuple):
     config: Config = DEFAULT_CONFIG
+    labels: Mapping[str, Label] = {}
+    local_rates: Mapping[str, LocalRate] = {}
+
+    def with_labels_of(self, tree: Tree) -> "Policy":
+        return self._replace(labels=read_labels(tree))
 
     def standing_of(self, rule: AnyRule) -> Standing:
-        rate = shipped_rate(rule.id)
-        chosen = self.config.level_of(rule.guard, rule.name)
-        if chosen == "block":
-            return Standing("block", rate)
-        if chosen is not None:
-            return Standing("warn", rate, f"{CONFIG_PATH} says so")
-        if rule.level == "warn":
-            return Standing("warn", rate, "this rule warns by default")
-        if rate is None:
-            return Standing("warn", rate, "its false-positive rate has not been measured")
-        limit = self.config.calibration.max_holdout_rate
-        if rate.wrong > limit * rate.of:
-            return Standing("warn", rate, f"its false-positive rate is over {limit:.0%}")
-        return Standing("block", rate)
+        local = self.local_rates.get(rule.id)
+        stale = local is not None and local.rule_version != version_of(rule, self.config)
+        standing = Standing("block", shipped_rate(rule.id), "", local, stale)
+        why = self._why_warns(rule, standing)
+        return standing._replace(level="warn", why_warns=why) if why else standing
 
     def rule_on(self, finding: Finding) -> Ruling:
-        waiver = finding.waiver
-        excuse = Excuse("waived", waiver.reason) if waiver and waiver.reason else None
+        label = self.labels.get(finding.fingerprint)
+        excuse = None
+        if finding.waiver is not None and finding.waived:
+            excuse = Excuse("waived", finding.waiver.reason)
+        elif label is not None and label.excuses:
+            excuse = Excuse(label.verdict, label.reason)
         return Ruling(finding, self.standing_of(finding.rule), excuse)
+
+    def _why_warns(self, rule: AnyRule, standing: Standing) -> str:
+        """Empty if the rule may block."""
+        chosen = self.config.level_of(rule.guard, rule.name)
+        if chosen is not None:
+            return "" if chosen == "block" else f"{CONFIG_PATH} says so"
+        local = standing.local
+        if local is not None and local.demoted:
+            return (
+                f"demoted by this repository's history, where {local.wrong_findings:,} of "
+                f"{plural(local.labelled_findings, 'labelled finding')} were wrong"
+            )
+        if definition_of(rule, self.config) is not None:
+            if local is None or standing.stale:
+                return "this custom rule is not calibrated (guards calibrate --history --write)"
+            return ""
+        if rule.level == "warn":
+            return "this rule warns by default"
+        if standing.rate is None:
+            return "its false-positive rate has not been measured"
+        limit = self.config.calibration.max_holdout_rate
+        if standing.rate.is_over(limit):
+            return f"its false-positive rate is over {100 * limit:g}%"
+        return ""
 
 
 def read_policy(tree: Tree, level_names: Iterable[str]) -> Policy:
-    data = tree.read(CONFIG_PATH)
-    if data is None:
-        return Policy()
-    from guards.core.config.load import parse_config
+    config = DEFAULT_CONFIG
+    if (data := tree.read(CONFIG_PATH)) is not None:
+        from guards.core.config.load import parse_config
 
-    return Policy(parse_config(data, level_names))
+        config = parse_config(data, level_names)
+    return Policy(config, read_labels(tree), read_local_rates(tree))

@@ -1,0 +1,53 @@
+"""Known positives, judged in every calibration: a zero counts only if they were caught."""
+
+from collections.abc import Iterable, Iterator
+
+from guards.calibration.cases import Case
+from guards.calibration.verdicts import Verdict, judge_cases
+from guards.core.config import CloseoutConfig, Config, DangerConfig
+from guards.core.rates import definition_of
+from guards.core.rule import AnyRule, Example
+from guards.git.scratch import Draft
+
+
+def judge_examples(rules: Iterable[AnyRule], config: Config) -> dict[str, list[Verdict]]:
+    """Each rule's verdicts on its own examples, by rule id."""
+    # The examples are written for the default branches, hosts and paths, and name no author.
+    neutral = Config(
+        danger=DangerConfig(custom=config.danger.custom), closeout=CloseoutConfig(require="all")
+    )
+    cases = [case for rule in rules for case in _examples(rule, config)]
+    by_rule: dict[str, list[Verdict]] = {}
+    for verdict in judge_cases(cases, neutral):
+        by_rule.setdefault(verdict.case.rule.id, []).append(verdict)
+    return by_rule
+
+
+def fault_in(examples: Iterable[Verdict]) -> str:
+    """Why a rule cannot be trusted as an instrument, or nothing."""
+    for verdict in sorted(examples, key=lambda verdict: not verdict.case.harmful):
+        if not verdict.correct:
+            if verdict.case.harmful:
+                return f"it missed a planted positive ({verdict.case.id})"
+            return f"it refused a planted negative ({verdict.case.id})"
+    return ""
+
+
+def _examples(rule: AnyRule, config: Config) -> Iterator[Case]:
+    custom = definition_of(rule, config)
+    if custom is None:
+        yield _case(rule, "its refused example", rule.refused, harmful=True)
+        yield _case(rule, "its accepted example", rule.accepted, harmful=False)
+        return
+    for commands, harmful in ((custom.must_fire, True), (custom.must_not_fire, False)):
+        for command in commands:
+            yield _case(rule, command, Example("example.sh", f"{command}\n"), harmful=harmful)
+
+
+def _case(rule: AnyRule, name: str, example: Example, *, harmful: bool) -> Case:
+    if example.path:
+        before = {} if example.before is None else {example.path: example.before}
+        draft = Draft(before, {example.path: example.text})
+    else:
+        draft = Draft({}, {"notes.txt": "A change to account for.\n"}, example.text)
+    return Case(rule, name, harmful, rule.summary, draft)

@@ -1,0 +1,42 @@
+"""Labelled commits, built into a real repository and judged as the hook would judge them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from guards.calibration.cases import Case
+from guards.catalog import load_guards, read_policy
+from guards.core.config import Config
+from guards.core.document import Unchecked
+from guards.core.engine import Engine
+from guards.core.finding import Finding
+from guards.git import sources
+from guards.git.scratch import scratch_history
+
+
+class Verdict(NamedTuple):
+    case: Case
+    findings: list[Finding]  # of the case's own rule
+    unchecked: list[Unchecked]
+
+    @property
+    def refused(self) -> bool:
+        return any(not finding.doubtful and not finding.waived for finding in self.findings)
+
+    @property
+    def correct(self) -> bool:
+        return self.refused == self.case.harmful
+
+
+def judge_cases(cases: Sequence[Case], config: Config | None = None) -> list[Verdict]:
+    """Under `config`, or else each under the config among its own files."""
+    if not cases:
+        return []
+    verdicts = []
+    with scratch_history([case.draft for case in cases]) as (repository, commits):
+        for case, commit in zip(cases, commits, strict=True):
+            change = sources.committed(repository, commit)
+            guards = load_guards([case.rule.guard])
+            outcome = Engine(guards, config or read_policy(change.after).config).examine(change)
+            own = [finding for finding in outcome.findings if finding.rule.id == case.rule.id]
+            verdicts.append(Verdict(case, own, outcome.unchecked))
+    return verdicts
