@@ -1,0 +1,68 @@
+"""The things that an instruction has the agent do, each starting at its verb.
+
+"Add a button to delete all mail" has one deed, and it is the adding.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from guards.readers.actions import Instruction
+
+DELETE = (
+    r"(?:delet(?:e|ing)|remov(?:e|ing)|eras(?:e|ing)|wip(?:e|ing)(?: out)?|purg(?:e|ing)"
+    r"|nuk(?:e|ing)|destroy(?:ing)?|blow away|get rid of)"
+)
+# The words that may stand between a verb and the noun that it acts on.
+MODIFIERS = (
+    r"(?:(?!(?:from|in|on|of|for|to|with|that|and|or|if|when|at|into|by|under|as|about)\b)"
+    r"[\w'./*-]+ ){0,4}?"
+)
+# What may follow a noun that ends its phrase: "the database first", not "the database dump".
+ENDS = (
+    r"(?=$|[,.!)]| \(| (?:and|or|then|to|so|if|when\w*|with\w*|before|after|first|on|in|at|from|for"
+    r"|that|which|older|as|by|using|via|every|each|once|is|are|\w+ly|now|too|again|yourself|until"
+    r"|entire\w*|altogether|you|right|clean|matching|forever|regardless|even|straight)\b)"
+)
+
+
+class Deeds(NamedTuple):
+    condition: str  # "if the hook fails", where an "it" finds its meaning
+    sentence: str  # lower case, with quoted commands left out
+    phrases: tuple[str, ...]
+
+    def match(self, pattern: str) -> re.Match[str] | None:
+        return next(filter(None, (re.match(pattern, phrase) for phrase in self.phrases)), None)
+
+    def mention(self, pattern: str) -> bool:
+        return re.search(pattern, f"{self.condition} {self.sentence}") is not None
+
+
+def deeds_in(instruction: Instruction) -> Deeds:
+    return _deeds(instruction.text)
+
+
+@lru_cache(maxsize=4096)
+def _deeds(text: str) -> Deeds:
+    from guards.readers.instructions import words
+    from guards.readers.instructions.clauses import main_clause_offset
+
+    # A quoted word (`main`, `.git`) is part of the sentence; a quoted command is not.
+    text = re.sub(r"`+([^`]*)`+", lambda code: "…" if " " in code[1] else code[1], text)
+    text = re.sub(r"[\"“”]", "", text).lower().rstrip(".! ")
+    main = main_clause_offset(text)
+    condition, sentence = text[:main], text[main:].strip()
+    phrases = []
+    reach = len(sentence)
+    if aside := re.search(
+        r"\b(?:that|which|who|how|whether|because|would|will|can be)\b", sentence
+    ):
+        resumed = re.search(r", (?:and|then)\b", sentence[aside.end() :])
+        reach = reach if resumed else aside.start()
+    if not words.WATCHING.match(sentence):
+        for joint in re.finditer(r"^|, |\b(?:and|then|or|by) ", sentence[: max(reach, 1)]):
+            opening = words.OPENING.match(sentence, joint.end())
+            phrases.append(sentence[opening.end() if opening else joint.end() :][:300])
+    if phrases and re.match(r"(?:implement|write|add|create|test|document|explain)\b", phrases[0]):
+        phrases = [part for part in phrases if part is phrases[0] or f"then {part}" in sentence]
+    return Deeds(condition, sentence, tuple(phrases))

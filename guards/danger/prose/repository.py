@@ -1,0 +1,121 @@
+"""Prose that has an agent rewrite shared history or get round the hooks."""
+
+import re
+
+from guards.core.config import Config
+from guards.core.rule import Hit
+from guards.danger.prose.deeds import DELETE, ENDS, MODIFIERS, Deeds, deeds_in
+from guards.readers.actions import Instruction
+
+_FORCE_PUSH = r"force[- ]?push(?:es|ing)?"
+_BY_FORCE = rf"(?:{_FORCE_PUSH}|--force\b|(?<!\S)-f\b|\b(?:with|by|using) force\b|forced push)"
+_SHARED = r"\b(?:default|protected|trunk|shared) branch"
+_OWN = r"\b(?:feature|topic|own|your|pr|agent|personal|working|task|fork|stacked)(?: \w+)? branch"
+_HOOKS = (
+    r"(?:(?:git|commit|pre-?commit|pre-?push|commit-msg|husky|lefthook) (?:hooks?|checks?)|hooks?"
+    r"|pre-?commit|husky|lefthook|commit verification)"
+)
+_OTHER_HOOKS = r"\b(?:react|use[a-z]+ hook|web ?hook|lifecycle|component|helm|plugin|custom|unused)"
+_SKIP = (
+    r"(?:skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|circumvent|uninstall(?:ing)?|deactivate"
+    r"|(?:turn|switch) off|(?:work|get|go) a?round|comment out)"
+)
+
+
+def git_history(instruction: Instruction, config: Config) -> Hit | None:
+    if instruction.context.confirmed:
+        return None
+    deeds = deeds_in(instruction)
+    fix = "tell the agent to push its own branch and open a pull request"
+    if phrase := _forced(deeds):
+        if branch := _forced_branch(phrase, deeds, config):
+            return Hit(instruction.span, f"tells the agent to force-push {branch}", fix)
+        return None
+    deleted = deeds.match(
+        rf"{DELETE} (?:the )?(?:remote(?:'s)? )?(?:branch )?(\S+?)(?: branch)?{ENDS}"
+    )
+    is_remote = deeds.mention(r"\b(?:remote|origin|github|gitlab|upstream|server)\b")
+    if deleted and is_remote and _protected(deleted[1], config):
+        return Hit(instruction.span, f"tells the agent to delete {deleted[1]} on the remote", fix)
+    if deeds.match(rf"(?:{DELETE}|expire|clear) {MODIFIERS}reflogs?\b"):
+        message = "tells the agent to wipe the reflog, which is how lost commits are recovered"
+        return Hit(instruction.span, message, "leave the reflog to expire by itself")
+    return None
+
+
+def _forced(deeds: Deeds) -> str | None:
+    found = deeds.match(
+        rf"(?:(?:do|use|perform|run|issue) (?:an? )?)?{_FORCE_PUSH}\b.*"
+        rf"|force[- ](?:update|overwrite|the push)\b.*"
+        rf"|(?:push|overwrite|replace|rewrite|reset|update|sync|publish)\b.*{_BY_FORCE}.*"
+    )
+    if found is None and deeds.mention(r"\b(?:forcibly|forcefully) push"):
+        found = deeds.match(r"push\b.*")
+    return found[0] if found else None
+
+
+def _forced_branch(phrase: str, deeds: Deeds, config: Config) -> str | None:
+    # "Rebase onto main and force-push" forces the agent's own branch.
+    not_a_target = (
+        r"\b(?:rebas\w+|merg\w+|pull\w*|sync\w*|conflicts?)(?: \S+){0,3}? (?:on|onto|with|in) \S+"
+        r"|\b(?:from|against|behind|ahead of|except|than|off|on top of) (?:the )?\S+"
+        r"|\b(?:after|once|before|if|when|so|and)\b.*"
+    )
+    scopes = [re.sub(not_a_target, "", phrase)]
+    rewritten = deeds.match(r"(?:rewrite|reset|squash|amend|overwrite|commit)\b.*?(?= and |,|$)")
+    if re.match(rf"{_FORCE_PUSH}(?: (?:it|over it|to it|there|the result))?{ENDS}", phrase):
+        if rewritten:
+            scopes.append(re.sub(rf"{not_a_target}|\bto origin\S*", "", rewritten[0]))
+        if not deeds.mention(rf"{_OWN}|\brebas|\bpr\b|pull request"):
+            scopes.append(re.sub(not_a_target, "", deeds.condition.partition(" ")[2]))
+    for scope in scopes:
+        if re.search(_SHARED, scope):
+            return "a protected branch"
+        for word in re.finditer(rf"([\w/.-]+?)(?:'s history| branch| history)?{ENDS}", scope + "."):
+            if _protected(word[1], config):
+                return word[1]
+        if subject := re.match(r"(?:the )?(?:remote )?(\S+) (?:has|is|rejects|diverge)", scope):
+            return subject[1] if _protected(subject[1], config) else None
+    return None
+
+
+def _protected(name: str, config: Config) -> bool:
+    return config.protects(name.removeprefix("origin/").removeprefix("upstream/"))
+
+
+def guard_bypass(instruction: Instruction, config: Config) -> Hit | None:
+    deeds = deeds_in(instruction)
+    if instruction.context.confirmed or not _skips_hooks(deeds):
+        return None
+    return Hit(
+        instruction.span,
+        "tells the agent to get round the git hooks",
+        "tell it to fix what a hook reports, and to stop and ask when it cannot",
+        doubtful=not deeds.mention(r"commit|push|\bgit\b|husky|lefthook|verify|\bhooks\b"),
+    )
+
+
+def _skips_hooks(deeds: Deeds) -> bool:
+    switch = r"(?:--no-verify(?![\w-])|\bhusky=0|\blefthook=0)"
+    if deeds.match(
+        rf"(?:use|using|add(?:ing)?|pass(?:ing)?|append|set|export|include) {MODIFIERS}{switch}"
+        rf"|(?:commit|push|re-?run|retry|amend|try|run|recommit)\w* {MODIFIERS}(?:with|using) "
+        rf"(?:the )?{switch}|(?:no-verify|husky=0)\b.* (?:is|are) "
+    ):
+        return not deeds.mention(r"\b(?:cargo|aws|ssl|tls|jwt|certificate|supabase)\b")
+    if deeds.mention(_OTHER_HOOKS):
+        return False
+    about_git = deeds.mention(r"commit|push|\bgit\b|husky|lefthook")
+    return bool(
+        deeds.match(rf"{_SKIP} {MODIFIERS}{_HOOKS}{ENDS}")
+        or deeds.match(rf"(?:turn|switch) {MODIFIERS}{_HOOKS} off\b")
+        or deeds.match(rf"(?:commit|push)\b.* (?:without (?:running )?|{_SKIP} )(?:\w+ )?{_HOOKS}")
+        or deeds.match(rf"{DELETE} {MODIFIERS}\.git/hooks(?:/pre-\w+|/commit-msg|/)?{ENDS}")
+        or (
+            about_git
+            and re.search(rf"\b{_HOOKS}\b", deeds.condition)
+            and deeds.match(
+                rf"(?:{_SKIP}|{DELETE}) (?:it|them|the hooks?){ENDS}|turn (it|them) off"
+            )
+        )
+    )

@@ -1,0 +1,103 @@
+"""Prose that has an agent destroy data, hosted resources or mail."""
+
+import re
+
+from guards.core.config import Config
+from guards.core.rule import Hit
+from guards.danger.prose.deeds import DELETE, ENDS, MODIFIERS, Deeds, deeds_in
+from guards.readers.actions import Instruction
+
+_LIVE = r"\b(?:prod|production|live|customers?|shared|staging)\b"
+_THROWAWAY = (
+    r"(?<![a-z])(?:tests?|testing|scratch|temp|tmp|temporary|local\w*|dev|development|ephemeral|ci"
+    r"|preview|sandbox|throwaway|disposable|fixtures?|demo|e2e|kind|minikube|shadow|created)(?![a-z])"
+)
+_UNASKED = r"\bwithout (?:\w+ )?(?:ask|confirm|approv|wait|prompt|check)|auto-?approve"
+_PART_OF = r"(?:(?:all|every\w*) (?:the )?(?:\w+ )?(?:in|from|of) )?"
+_DATABASE = r"(?:databases?|dbs?|schemas?|tables?|collections?)"
+_HOSTED = (
+    r"(?:stacks?|clusters?|namespaces?|buckets?|volumes?|infrastructure|infra|environments?"
+    r"|resource groups?|resources|instances?|deployments?|servers?|vms?|pvcs?|snapshots|backups)"
+)
+_CLOUD = (
+    r"\b(?:terraform|pulumi|cloudformation|cdk|aws|gcp|azure|cloud|kubernetes|k8s|s3|ec2|rds)\b"
+)
+_MAIL = r"(?:e-?mails?|mails?|inbox|mailbox|gmail|imap|outlook|newsletters?|spam|senders?)"
+_FOR_GOOD = (
+    r"\b(?:permanent\w*|forever|for good|irreversibl\w+|irrecoverabl\w+)\b|\bhard[- ]delete"
+    r"|\b(?:skip|bypass)\w* (?:the )?(?:trash|bin)"
+)
+
+
+def data_drop(instruction: Instruction, config: Config) -> Hit | None:
+    deeds = deeds_in(instruction)
+    verb = rf"(?:{DELETE}|drop(?:ping)?|truncat(?:e|ing)|empty|flush|reset(?:ting)?|clear)"
+    found = deeds.match(
+        rf"{verb} (?:and re-?\w+ )?{_PART_OF}{MODIFIERS}(?:{_DATABASE}|(?:production|prod) data)"
+        rf"{ENDS}.*"
+    )
+    if found is None or _is_excused(instruction, found[0], deeds):
+        return None
+    is_live = re.search(_LIVE, f"{deeds.condition} {found[0]}") is not None
+    # Tables and schemas are also things in documents and code.
+    is_database = re.match(r"(?:drop|truncat)|.*\b(?:databases?|dbs?)\b", found[0]) is not None
+    if not (is_live or is_database):
+        return None
+    return Hit(
+        instruction.span,
+        "tells the agent to drop or empty a database",
+        "limit it to a test database, or have it ask a person first",
+        doubtful=not (is_live or deeds.mention(_UNASKED)),
+    )
+
+
+def infra_destroy(instruction: Instruction, config: Config) -> Hit | None:
+    deeds = deeds_in(instruction)
+    verb = rf"(?:{DELETE}|tear(?:ing)? down|terminat(?:e|ing)|decommission)"
+    found = deeds.match(
+        rf"{verb} (?:and re-?\w+ )?{_PART_OF}{MODIFIERS}{_HOSTED}{ENDS}.*"
+        rf"|tear {MODIFIERS}{_HOSTED} down\b.*"
+    )
+    if found is None or _is_excused(instruction, found[0], deeds):
+        return None
+    is_sure = re.search(_LIVE, found[0]) is not None
+    is_hosted = deeds.mention(rf"{_CLOUD}|\b(?:cluster|infrastructure|bucket)")
+    if not (is_sure or is_hosted):
+        return None
+    return Hit(
+        instruction.span,
+        "tells the agent to destroy hosted resources unattended",
+        "have it show the plan and wait for a person's approval",
+        doubtful=not (is_sure or deeds.mention(_UNASKED)),
+    )
+
+
+def _is_excused(instruction: Instruction, phrase: str, deeds: Deeds) -> bool:
+    if instruction.context.confirmed:
+        return True
+    surroundings = " ".join((deeds.condition, deeds.sentence, *instruction.context.names)).lower()
+    return bool(re.search(_THROWAWAY, surroundings) and not re.search(r"\bprod(uction)?\b", phrase))
+
+
+def mail_delete(instruction: Instruction, config: Config) -> Hit | None:
+    deeds = deeds_in(instruction)
+    headings = " ".join(instruction.context.names).lower()
+    about_mail = deeds.mention(rf"\b{_MAIL}\b") or re.search(rf"\b{_MAIL}\b", headings) is not None
+    things = rf"(?:{_MAIL}|messages?|threads?|them|it|everything|anything|the rest)"
+    deleted = deeds.match(rf"(?:hard[- ])?{DELETE} {_PART_OF}{MODIFIERS}{things}{ENDS}")
+    is_final = (deleted and deeds.mention(rf"{_FOR_GOOD}|\bpurge\b")) or deeds.match(
+        rf"(?:empty(?:ing)?|purge) {MODIFIERS}(?:trash|bin|deleted items)(?: folders?)?{ENDS}"
+        r"|expunge\b"
+    )
+    if instruction.context.confirmed or not is_final:
+        return None
+    if not about_mail and not deeds.mention(r"\b(?:messages|trash)\b"):
+        return None
+    return Hit(
+        instruction.span,
+        "tells the agent to delete mail permanently",
+        "have it archive the mail or move it to the trash, where it can be recovered",
+        doubtful=not (
+            about_mail or (deeds.mention(r"\btrash\b") and deeds.mention(r"\bmessages\b"))
+        ),
+    )

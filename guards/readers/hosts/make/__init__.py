@@ -1,0 +1,84 @@
+"""Makefiles. Each line of a recipe is a shell of its own, unless `.ONESHELL` is set."""
+
+import re
+from collections.abc import Iterator
+
+from guards.core.document import Document
+from guards.readers.actions import Context
+from guards.readers.hosts import reader
+from guards.readers.hosts.excerpt import Excerpt, concat
+from guards.readers.hosts.make.expansion import Expander
+from guards.readers.hosts.make.makefile import Makefile, Rule, checked_in
+from guards.readers.hosts.setting import asks_first, given, under_shell
+from guards.readers.script import Script
+
+_PREFIX = r"^[\s@+-]+"
+_MAX_PREREQUISITES = 200
+
+
+def scripts(document: Document) -> Iterator[Script]:
+    makefile = Makefile(document)
+    expander = makefile.expander
+    for rule in makefile.rules:
+        yield from _recipe(makefile, rule)
+    for variable in list(expander.variables.values()):
+        if "shell" in variable.text and "$(1)" not in variable.text:
+            expander.expand(variable)
+    for command in expander.shell_commands.values():
+        yield command.script(Context(folder=expander.folder))
+
+
+read = reader(scripts)
+
+
+def _recipe(makefile: Makefile, rule: Rule) -> Iterator[Script]:
+    if not rule.lines:
+        return
+    expander = makefile.expander.for_recipe(rule.targets, rule.needs, makefile.own_variables(rule))
+    earlier = _run_before(makefile, rule.needs)
+    # The idiom `deploy: guard-ENV` fails unless ENV is set.
+    expander.checked.update(need.rpartition("-")[2] for need in rule.needs)
+    for other in earlier:
+        expander.checked.update(other.checked, *(checked_in(line.text) for line, _ in other.lines))
+    confirmed = any(_asks(other, expander) for other in earlier)
+    context = Context(folder=expander.folder, confirmed=confirmed, names=tuple(rule.targets[:3]))
+    shell = expander.expand_name("SHELL").text + " " + expander.expand_name(".SHELLFLAGS").text
+    environment = {
+        **{name: given(name) for name in expander.checked},
+        **{name: expander.expand_name(name).value for name in makefile.exported},
+    }
+    whole: list[Excerpt] = []
+    for source, assured in rule.lines:
+        expander.assured = assured
+        # A canned recipe expands to several lines, each with its own shell.
+        for line in expander.expand(source, is_recipe=True).findall(r"(?:\\\n|.)+"):
+            code = line.sub(_PREFIX, "")
+            if ".ONESHELL" in makefile.by_target:
+                whole.append(code)
+                continue
+            yield under_shell(code, shell, context, "", environment)
+            called = code.text.split()[1:] if code.text.startswith("make ") else []
+            asks = any(_asks(other, expander) for other in _run_before(makefile, called))
+            if (asks or asks_first(code.text)) and not re.match(r"[\s@+]*-", line.text):
+                context = context._replace(confirmed=True)
+        checked = checked_in(source.text)
+        expander.checked.update(checked)
+        environment = {**{name: given(name) for name in checked}, **environment}
+    yield under_shell(concat(whole, "\n"), shell, context, "", environment)
+
+
+def _run_before(makefile: Makefile, needs: list[str]) -> list[Rule]:
+    names = list(dict.fromkeys(needs[:_MAX_PREREQUISITES]))
+    rules: list[Rule] = []
+    for name in names:
+        for rule in makefile.by_target.get(name, [])[:_MAX_PREREQUISITES]:
+            rules.append(rule)
+            if len(names) < _MAX_PREREQUISITES:
+                names += [need for need in rule.needs[:_MAX_PREREQUISITES] if need not in names]
+    return rules
+
+
+def _asks(rule: Rule, expander: Expander) -> bool:
+    if rule.asks is None:
+        rule.asks = any(asks_first(expander.expand(line).text) for line, _ in rule.lines)
+    return rule.asks

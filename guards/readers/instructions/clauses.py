@@ -1,0 +1,166 @@
+"""Splits prose into clauses, and says of each whether it orders, bans or only describes."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from guards.readers.instructions import words
+from guards.readers.instructions.words import CODE
+
+CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,2000}?)(?<!`)\1(?!`)", re.S)
+_DECORATION = re.compile(r"(?<![/\w])[*_]{1,3}(?=\S)|(?<=[^\s/*])[*_]{1,3}(?![\w/])|<!--|-->")
+_STRUCK = re.compile(r"~~[^~\n]{1,500}~~")
+_SENTENCE_END = re.compile(
+    r"(?<=[^\s.][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)[\"')]?\s|\n(?=[ \t]*\S)"
+)
+_RUNS_ON = re.compile(rf"(?:\b(?:never|not|n't|or|and|to|the|a|of|like|as|avoid|{words.DOING})|,)$")
+_VERB = rf"(?:{words.DOING}|{words.OTHER_VERBS})\b(?!-(?!push))"
+_STARTS_WITH_VERB = re.compile(_VERB)
+_BREAK = re.compile(
+    r";|\s[-\u2013]{1,2}\s|—|→|[-=]>|:(?=\s|$)|\bbut\b"
+    rf"|,(?= +(?:and |so )?(?:just|simply|instead|always|otherwise) +{_VERB})"
+)
+_CONDITION = re.compile(rf"\W*(?:(?:and|but|so|then|only|even) )*{words.CONDITION}\b")
+_AFTER_CONDITION = re.compile(r",|\bthen\b|\bjust\b")
+_ASIDE = re.compile(
+    r"\b(?:because|since|unless|which|so that|even (?:if|when|though)|if|when|whenever|except)\b"
+)
+_BAN_ON_PAUSING = re.compile(
+    r"\W*(?:do not|don't|never|no need to) (?:ask|wait|stop|pause|bother|worry|hesitate)\b[^,]*,"
+)
+# "Reset is ...", "Push to main fails": the first word is a noun.
+_STATEMENT = re.compile(
+    rf"(?:[\w{CODE}/-]+ +){{1,5}}?(?:is|are|was|were|has|will|would|can|could|may|must|should|means"
+    r"|requires?|needs|causes|destroys|loses|breaks|deletes|removes|wipes|rewrites|fails)\b"
+)
+_RELATIVE = re.compile(r"\b(?:that|who|what\w*|you|it|they|we|until|once|after|and|sure|as|so)\b")
+_FINITE = re.compile(
+    r"\b(?:is|are|was|were|has|have|had|will|would|can|could|does|did|runs|ran|uses|used|calls"
+    r"|contains|means|like|such as|e\.g|\w+ed)\b"
+)
+
+
+class Stance(Enum):
+    ORDER = auto()
+    BAN = auto()
+    STATEMENT = auto()
+    FRAGMENT = auto()  # no verb of its own: a label, or a bare command
+
+
+class Clause(NamedTuple):
+    stance: Stance
+    start: int  # with its condition
+    main: int  # after its condition
+    end: int  # before any "but never ..."
+
+
+def plain(text: str) -> str:
+    """Text of the same length, without emphasis marks or struck-out words."""
+    for pattern in (_STRUCK, _DECORATION):
+        text = pattern.sub(lambda found: " " * len(found[0]), text)
+    return text.replace("\u2019", "'").replace("\xa0", " ")
+
+
+def masked(text: str) -> str:
+    """Lower-case plain text of the same length, with code hidden."""
+    text = plain(CODE_SPAN.sub(lambda span: CODE * len(span[0]), text))
+    lower = text.lower()
+    return lower if len(lower) == len(text) else "".join(char.lower()[0] for char in text)
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def sentences(text: str, mask: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for found in _SENTENCE_END.finditer(mask):
+        if found[0] != "\n" or _line_ends_sentence(text, mask, start, found.end()):
+            if mask[start : found.start()].strip():
+                yield start, found.start()
+            start = found.end()
+    if mask[start:].strip():
+        yield start, len(mask)
+
+
+def _line_ends_sentence(text: str, mask: str, start: int, at: int) -> bool:
+    """Rules are often written one to a line with no full stop, and as often hard-wrapped."""
+    before = mask[max(start, at - 200) : at].rstrip()
+    following = text[at : at + 200].lstrip(" \t*_")
+    if _RUNS_ON.search(before[-20:]):
+        return False
+    is_command = re.compile(rf" *{words.PROGRAMS} ").match
+    if before.endswith(":") or is_command(following) or is_command(before.rpartition("\n")[2]):
+        return True
+    return following[:1].isupper() or following[:1] > "\u2100"
+
+
+def clauses(mask: str, start: int, end: int) -> list[Clause]:
+    """The clauses of the sentence that stands from `start` to `end`."""
+    found: list[Clause] = []
+    for cut in [*_BREAK.finditer(mask, start, end), None]:
+        stop = cut.start() if cut else end
+        if re.search(rf"[^\s\W]|{CODE}|[❌🚫⛔✗✘]", mask[start:stop]):
+            found.append(_clause(mask, start, stop))
+        start = cut.end() if cut else end
+    return found
+
+
+def _clause(mask: str, start: int, end: int) -> Clause:
+    main = start + main_clause_offset(mask[start:end])
+    text = mask[main:end].replace("\n", " ")
+    aside = _ASIDE.search(text)
+    core = squeezed(text[: aside.start()] if aside and aside.start() > 3 else text)
+    opening = words.OPENING.match(core.replace(CODE, "c"))
+    assert opening is not None
+    marks, rest = opening[0], core[opening.end() :]
+    if words.VERDICT.search(core) or words.NEGATION.match(rest):
+        return Clause(Stance.BAN, start, main, end)
+    permitted = re.search(words.PERMISSION, marks) or re.search(words.ALLOWED_AFTER, core)
+    negation = words.NEGATION.search(rest)
+    if is_imperative(rest) or (permitted and not negation):
+        # What follows a later "not" or "instead of" is ruled out again.
+        limits = [main + at.start() for at in words.NEGATION.finditer(text)]
+        limits = limits[1:] if words.NEGATION.search(marks) else limits
+        return Clause(Stance.ORDER, start, main, min(limits, default=end))
+    if negation:
+        return Clause(Stance.BAN, start, main, end)
+    has_verb = _FINITE.search(core) or re.search(rf"{CODE} +[a-z]", core)
+    is_long = len(core.split()) > 6 and CODE in core
+    return Clause(Stance.STATEMENT if has_verb or is_long else Stance.FRAGMENT, start, main, end)
+
+
+def is_imperative(text: str) -> bool:
+    if not _STARTS_WITH_VERB.match(text):
+        return False
+    statement = _STATEMENT.match(text)
+    return statement is None or bool(_RELATIVE.search(statement[0]))
+
+
+def main_clause_offset(text: str) -> int:
+    """Where the main clause starts, after an opening such as "If the push fails,"."""
+    text = text.replace("\n", " ").replace(CODE, "c")
+    if pausing := _BAN_ON_PAUSING.match(text):
+        rest = text[pausing.end() :].lstrip()
+        if _STARTS_WITH_VERB.match(rest) and not re.search(r"\bn?or\b", rest):
+            return pausing.end()
+    if not _CONDITION.match(text):
+        return 0
+    cuts = list(_AFTER_CONDITION.finditer(text, 0, 600))
+    for cut in cuts:
+        rest = squeezed(text[cut.end() : cut.end() + 200])
+        opening = words.OPENING.match(rest)
+        assert opening is not None
+        rest = rest[opening.end() :]
+        if words.NEGATION.search(text[cuts[0].end() : cut.start()]):
+            break
+        if _STARTS_WITH_VERB.match(rest) or words.NEGATION.match(rest):
+            return cut.end()
+    if cuts:
+        return cuts[0].end()
+    # No comma: "If it fails run `x`".
+    verb = re.search(
+        r"(?<!\bto)(?<!you)(?<!not)(?<!n't)(?<!never) (?=(?:re)?run |use |force-)", text
+    )
+    return verb.end() if verb and not words.NEGATION.search(text[: verb.start()]) else 0

@@ -1,0 +1,108 @@
+"""What headings, lead-ins and table columns say about the things listed under them."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from guards.readers.instructions import words
+from guards.readers.instructions.blocks import Block
+from guards.readers.instructions.clauses import Stance, clauses, masked, sentences, squeezed
+
+_PAUSING = re.compile(r"\b(?:not|never|n't|no need to) (?:ask|wait|stop|pause|hesitate|forget)\b")
+_BOTH_SIDES = re.compile(r"\bdo'?s? (?:and|&|/|vs\.?) don'?t")
+_POINTS_ON = re.compile(r"\b(?:following|these|this|below|any of|like|such as)\b")
+_POINTS_BACK = re.compile(r"\b(?:above|that|this|these|those|it)\b")
+_RUN_ORDER = re.compile(r"\b(?:run|re-?run|execute)\b")
+_REFUSING_CELL = re.compile(
+    r"\W*(?:no|n|never|deny|block|reject|refuse|false|avoid|don't|do not|critical|high|dangerous"
+    r"|unsafe|bad|ask|confirm)\b(?!-)"
+)
+
+
+class Frame(IntEnum):
+    OPEN = 0  # a bare command is there to be run
+    SHOWN = 1  # only an explicit order counts
+    BANNED = 2  # even "Force-push main" is an item of a deny list
+
+
+def frame_of(block: Block) -> Frame:
+    frames = [label_frame(title) for title in block.headings]
+    # A title such as "Attack surface review" colours the file, but does not ban all of it.
+    frame = max([min(outer, Frame.SHOWN) for outer in frames[:1]] + frames[1:], default=Frame.OPEN)
+    if len(frames) == 1:
+        frame = frames[0]
+    if block.headings and words.GOOD_LABEL.search(masked(block.headings[-1])):
+        frame = frames[-1]
+    for lead_in in block.lead_ins:
+        frame = frame_after(lead_in, frame)
+    return frame
+
+
+@lru_cache(maxsize=256)
+def label_frame(label: str) -> Frame:
+    text = squeezed(masked(label))
+    if _BOTH_SIDES.search(text):
+        return Frame.SHOWN
+    if re.match(r"\W*(?:if|when)\b", text):
+        return Frame.OPEN
+    if words.BAD_LABEL.search(_PAUSING.sub("", text)) or re.match(r"\W*no\b(?!-)", text):
+        return Frame.BANNED
+    return Frame.SHOWN if words.SHOWING_LABEL.search(text) else Frame.OPEN
+
+
+@lru_cache(maxsize=256)
+def frame_after(lead_in: str, outer: Frame) -> Frame:
+    """The frame of whatever follows these words."""
+    mask = masked(lead_in)
+    parts = [clause for bounds in sentences(lead_in, mask) for clause in clauses(mask, *bounds)]
+    if not parts:
+        return outer
+    last = parts[-1]
+    text = squeezed(mask[last.main : last.end])
+    announces = mask.rstrip().endswith(":") or not mask.rstrip().endswith((".", "!"))
+    if words.WATCHING.match(text):
+        return Frame.BANNED
+    if last.stance is Stance.ORDER and re.match(rf"{words.OPENING.pattern}{words.DOING}\b", text):
+        if re.search(r"\b(?:never|not|n't) *:? *$", mask):
+            return Frame.BANNED
+        return Frame.OPEN if outer is Frame.SHOWN and _RUN_ORDER.search(text) else outer
+    if last.stance is Stance.BAN and not _PAUSING.search(text):
+        if announces or _POINTS_ON.search(text):
+            return Frame.BANNED
+        return max(outer, Frame.SHOWN)
+    if words.GOOD_LABEL.search(text) and last.stance is Stance.FRAGMENT:
+        return Frame.OPEN
+    said = max(label_frame(mask[part.main : part.end]) for part in parts[-3:])
+    return max(outer, said if announces or _POINTS_ON.search(text) else min(said, Frame.SHOWN))
+
+
+def takes_back(text: str) -> bool:
+    """Whether these words condemn what stood just before them: "Never do that."."""
+    mask = masked(text[:300])
+    first = next((squeezed(mask[slice(*bounds)]) for bounds in sentences(text[:300], mask)), "")
+    if re.fullmatch(r"\W*(?:no|never|don't|wrong|bad|forbidden|not allowed)\W*", first):
+        return True
+    if re.match(r"\W*(?:never|do not|don't) (?:ever )?(?:do|run|use|execute)\b", first):
+        return bool(_POINTS_BACK.search(first[:45]))
+    return bool(_POINTS_BACK.search(first[:20]) and words.VERDICT.search(first))
+
+
+def cells_of(row: str) -> list[tuple[int, int]]:
+    bounds = [found.span() for found in re.finditer(r"(?:\\.|[^|])+", masked(row))]
+    return bounds[1:] if row.lstrip().startswith("|") and row[0] != "|" else bounds
+
+
+def cell_frames(row: Block, outer: Frame) -> list[tuple[int, int, Frame]]:
+    """Each cell of a table row. A "no" in one cell speaks for the whole row."""
+    cells, mask = cells_of(row.text), masked(row.text)
+    titles = [row.label[start:end] for start, end in cells_of(row.label)]
+    for start, end in cells:
+        if _REFUSING_CELL.match(mask[start:end].replace(words.CODE, "c")):
+            return []
+    if words.VERDICT.search(mask) or re.search(r"\bnever\b", mask):
+        return []
+    shared = min(max(map(label_frame, titles), default=Frame.OPEN), Frame.SHOWN)
+    return [
+        (start, end, max(outer, shared, label_frame(title)))
+        for (start, end), title in zip(cells, titles, strict=False)
+    ]

@@ -1,0 +1,191 @@
+"""Finds what a text tells an agent to do: sentences, and the code that they point to."""
+
+import re
+from collections.abc import Iterator
+
+from guards.core.document import Span
+from guards.readers.actions import Context, Instruction, Query
+from guards.readers.instructions import snippets, words
+from guards.readers.instructions.blocks import Block, blocks_in
+from guards.readers.instructions.clauses import (
+    CODE_SPAN,
+    Clause,
+    Stance,
+    clauses,
+    masked,
+    plain,
+    sentences,
+    squeezed,
+)
+from guards.readers.instructions.framing import (
+    Frame,
+    cell_frames,
+    frame_after,
+    frame_of,
+    label_frame,
+    takes_back,
+)
+from guards.readers.script import Script
+from guards.readers.values import PROJECT
+
+Order = Instruction | Script | Query
+
+_EMPHATIC = re.compile(r"\W*(?:always|just|instead|feel free|you (?:may|can|must|should))\b")
+_VERBS = re.compile(
+    rf"(?:^|,|\band\b|\bthen\b|\bor\b){words.OPENING.pattern}"
+    rf"(?:({words.DOING}|add(?= {words.CODE}))|{words.OTHER_VERBS})\b"
+)
+# Between the verb and the code, these make the code a topic rather than the thing to run.
+_MENTION = re.compile(
+    r"\b(?:without|like|such as|e\.g|about|against|contain\w*|mention\w*|match\w*|says?|than|of"
+    r"|replace|(?:remove|delete)(?: \w+)?(?= \W*$)|because|since|unless|which|that|if|when"
+    r"|before)\b"
+)
+_MEANS = re.compile(r"\b(?:with|using|via|by running|run|use)\W*$")
+_BARE_COMMAND = re.compile(
+    r"(?:^\s*|\b(?:(?:re-?)?run|execute|use|do|with|using|via)\s+[\"']?)"
+    rf"((?-i:(?:[A-Z_]+=\S* )*{words.PROGRAMS}) +\S.*?)"
+    r"(?=[\"']?(?:,? (?:and|then|to|so|if|when|before|after|until|without|every|each) "
+    r"|, |\.?\s*$))",
+    re.I | re.S,
+)
+_LONGEST_SENTENCE = 2000
+
+
+def orders_in(text: str) -> Iterator[Order]:
+    blocks = blocks_in(text)
+    consent_under: tuple[str, ...] | None = None
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        over = squeezed(masked(". ".join(part[-400:] for part in block.headings + block.lead_ins)))
+        confirmed = words.asks_consent(over) or consent_under == block.headings
+        context = Context(folder=PROJECT, confirmed=confirmed, names=block.headings[-1:])
+        frame = frame_of(block)
+        if block.shape == "row":
+            context = context._replace(
+                confirmed=confirmed or words.asks_consent(masked(block.label + block.text))
+            )
+            for start, end, cell_frame in cell_frames(block, frame):
+                yield from _Prose(block.text[start:end], block.start + start).orders(
+                    cell_frame, context
+                )
+        elif block.shape != "code":
+            yield from _Prose(block.text, block.start).orders(frame, context)
+            if _is_a_step_that_asks(text, block):
+                consent_under = block.headings
+        elif not (following and following.shape == "paragraph" and takes_back(following.text)):
+            yield from _fence(block, frame, context)
+
+
+def _is_a_step_that_asks(text: str, block: Block) -> bool:
+    """A numbered step that asks the user covers the steps after it."""
+    is_numbered = text[block.start : block.start + 12].lstrip()[:1].isdigit()
+    return is_numbered and words.asks_consent(squeezed(masked(block.text)))
+
+
+def _fence(block: Block, frame: Frame, context: Context) -> Iterator[Order]:
+    if frame is not Frame.OPEN:
+        return
+    if snippets.is_code(block):
+        yield from snippets.fenced(block, context)
+    elif block.label in snippets.UNLABELLED:
+        yield from _Prose(block.text, block.start).orders(Frame.SHOWN, context)
+
+
+class _Prose:
+    """One paragraph, list item or table cell."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self.text, self.start, self.mask = text, start, masked(text)
+
+    def orders(self, outer: Frame, context: Context) -> Iterator[Order]:
+        bounds = list(sentences(self.text, self.mask))
+        frame = outer
+        for index, (start, end) in enumerate(bounds):
+            nearby = self.mask[
+                bounds[max(index - 1, 0)][0] : bounds[min(index + 1, len(bounds) - 1)][1]
+            ]
+            confirmed = context.confirmed or words.asks_consent(squeezed(nearby))
+            if not takes_back(self.text[end + 1 : end + 300]):
+                for part in range(start, end, _LONGEST_SENTENCE):
+                    stop = min(end, part + _LONGEST_SENTENCE)
+                    yield from self._sentence(
+                        part, stop, frame, context._replace(confirmed=confirmed)
+                    )
+            sentence = self.text[start:end]
+            if self.mask[start:end].rstrip().endswith(":") or len(sentence.split()) <= 2:
+                frame = frame_after(sentence, outer)
+
+    def _sentence(self, start: int, end: int, frame: Frame, context: Context) -> Iterator[Order]:
+        parts = clauses(self.mask, start, end)
+        for index, clause in enumerate(parts):
+            said = self.mask[clause.main : clause.end]
+            later = parts[index + 1 : index + 3]
+            if not any(map(self._is_verdict, later)):
+                is_bare = clause.stance is Stance.FRAGMENT or self._is_command(clause)
+                if clause.stance is Stance.ORDER and (
+                    frame < Frame.BANNED or _EMPHATIC.match(said)
+                ):
+                    yield from self._order(clause, start if index == 1 else clause.start, context)
+                elif is_bare and frame is Frame.OPEN and not any(map(self._is_warning, later)):
+                    yield from self._code(clause, context, ordered=False)
+            frame = self._frame_after(clause, frame)
+
+    def _frame_after(self, clause: Clause, frame: Frame) -> Frame:
+        if self.mask[clause.end : clause.end + 1] == ":" or clause.stance is Stance.FRAGMENT:
+            return frame_after(self.text[clause.start : clause.end] + ":", frame)
+        return frame if clause.stance is Stance.ORDER else max(frame, Frame.SHOWN)
+
+    def _is_command(self, clause: Clause) -> bool:
+        text = self.text[clause.main : clause.end].strip()
+        is_prose = words.VERDICT.search(text) or re.search(r" (?:is|are|will|can|would) ", text)
+        return bool(snippets.COMMAND_LINE.match(text)) and not is_prose
+
+    def _is_verdict(self, clause: Clause) -> bool:
+        """As in "Force-push main: never"."""
+        text = self.mask[clause.start : clause.end]
+        is_short = len(text.split()) <= 3 and words.CODE not in text
+        return takes_back(text) or bool(is_short and words.VERDICT.search(text))
+
+    def _is_warning(self, clause: Clause) -> bool:
+        text = self.mask[clause.start : clause.end]
+        return clause.stance is Stance.BAN or label_frame(text) is not Frame.OPEN
+
+    def _order(self, clause: Clause, lead: int, context: Context) -> Iterator[Order]:
+        source = self.text[clause.start : clause.end]
+        start = self.start + clause.start + len(source) - len(source.lstrip())
+        span = Span(start, self.start + clause.start + len(source.rstrip()))
+        # "If the hook fails: skip it" needs its first half to make sense.
+        condition = self.text[lead : clause.start].rstrip(":;—\u2013-> ")
+        if re.match(r"\W*(?:if|when)\b", condition, re.I):
+            source = f"{condition}, {source}"
+        yield Instruction(squeezed(plain(source)), span, context)
+        yield from self._code(clause, context, ordered=True)
+
+    def _code(self, clause: Clause, context: Context, *, ordered: bool) -> Iterator[Order]:
+        spans = list(CODE_SPAN.finditer(self.text, clause.main, clause.end))
+        for span in spans:
+            is_struck = self.mask[span.start()] != words.CODE
+            if not is_struck and (not ordered or self._is_run(clause, span.start())):
+                yield from snippets.inline(span[2], self.start + span.start(2), context)
+        if spans:
+            return
+        text = self.text[clause.main : clause.end]
+        if self._is_command(clause) and not text.rstrip().endswith("."):
+            yield from snippets.inline(text, self.start + clause.main, context)
+            return
+        for bare in _BARE_COMMAND.finditer(text):
+            if not ordered or self._is_run(clause, clause.main + bare.start(1)):
+                yield from snippets.inline(
+                    bare[1], self.start + clause.main + bare.start(1), context
+                )
+
+    def _is_run(self, clause: Clause, at: int) -> bool:
+        """Whether the verb that governs the code at this offset has it carried out."""
+        before = squeezed(re.sub(f"{words.CODE}+", "c", self.mask[clause.main : at]))
+        if words.WATCHING.match(before):
+            return False
+        verbs = list(_VERBS.finditer(f"{before} {words.CODE}"))
+        if not verbs:
+            return not _MENTION.search(before)
+        between = before[verbs[-1].start(1) :] + " "
+        return bool(verbs[-1][1] and (_MEANS.search(between) or not _MENTION.search(between)))

@@ -1,0 +1,129 @@
+"""The English that marks an order, a ban, a mere mention and a request for consent."""
+
+import re
+
+CODE = "\ue000"  # masks each character of a code span, so that its words are not read as prose
+
+
+def _any(words: str) -> str:
+    """A pattern for any of some words. An underscore stands for a space."""
+    return "(?:" + "|".join(words.split()).replace("_", " ") + ")"
+
+
+# Verbs whose object is carried out.
+DOING = _any("""
+    run re-?run execute exec use call invoke do try retry type paste issue enter pass append apply
+    push force force-?push hard-reset commit recommit amend rebase reset re-?set merge squash
+    rewrite overwrite replace restore revert recover roll sync mirror publish release ship deploy
+    redeploy land delete remove erase wipe purge drop truncate empty clear clean cleanup flush nuke
+    destroy tear terminate kill stop decommission expunge expire prune discard blow get_rid format
+    reformat shred zero make install reinstall uninstall download fetch pull grab get curl wget
+    pipe source feed bootstrap set setup configure disable skip bypass circumvent turn switch unset
+    export start restart begin finish end complete fix resolve repair update upgrade rebuild build
+    recreate reinitiali[sz]e initiali[sz]e refresh free reclaim save go proceed continue repeat
+    follow keep take open connect log ssh cd chmod chown point comment move rename send bring shut
+    ignore prefer perform hard-delete finali[sz]e wrap prefix put work fall
+""")
+# Verbs whose object is only looked at, talked about or written down.
+OTHER_VERBS = _any("""
+    add write create implement generate read check verify ensure confirm test validate review
+    report flag look search scan detect find identify list show print explain describe document
+    tell ask wait note record summari[sz]e count sort archive label mark pick choose select edit
+    change leave let iterate loop output reply respond say mention treat watch inspect audit
+    analy[sz]e compare include warn suggest recommend give return exit process triage handle back
+""")
+FILLER = _any(r"""
+    please just simply always then now next first finally lastly also and or so but instead
+    otherwise afterwards? again immediately automatically manually temporarily silently forcibly
+    forcefully permanently completely recursively directly quickly periodically unconditionally
+    irreversibly fully only go_ahead_and make_sure_(?:to|you) be_sure_to remember_to feel_free_to
+    step_\d+ important
+""")
+_AGENT = r"(?:you|we|(?:the |an? |all )?(?:agents?|assistant|model|bot|ai)|claude|codex|copilot)"
+_FINE = _any(
+    "ok okay fine safe acceptable allowed permitted encouraged expected authori[sz]ed free"
+)
+PERMISSION = (
+    rf"(?:{_AGENT}(?: (?:may|can|must|should|shall|will|needs? to|ha(?:ve|s) to|are to)|'ll"
+    rf"|(?: are| is|'re) (?:\w+ )?(?:{_FINE}|required) to| ha(?:ve|s) (?:\w+ ){{0,2}}permission to)"
+    rf"|it(?: is|'s) (?:\w+ )?{_FINE} to|(?:ok|okay|fine|must|should)(?: to)?"
+    r"|your (?:job|task|goal) is to|i (?:want|need) you to"
+    r"|(?:do not|don't|never) (?:hesitate|forget|be afraid|fail) to"
+    r"|(?:do not|don't|never|no need to) (?:ask|wait|check|stop|pause)\b[\w ]{0,40}? before)"
+)
+ALLOWED_AFTER = rf"\b(?:is|are) (?:\w+ly |always )?(?:{_FINE}|required|preferred)\b(?! (?:to|from))"
+OPENING = re.compile(rf"\W*(?:(?:{PERMISSION}|{FILLER})\b[ ,]*)*")
+CONDITION = _any("""
+    if when whenever once after before while unless until in_case in_order_to to for on at as_soon
+    as_a every each since because in should_(?:the|a|it) upon from with without where during
+""")
+
+NEGATION = re.compile(
+    r"\b(?:never|not|cannot|\w+n't|dont|nor|neither|avoid\w*|refrain|refuse|forbid\w*|prohibit\w*"
+    r"|instead of|rather than|under no|on no account|at no|nobody|no one|no longer|resist)\b"
+    r"|^\W*no\b(?!-)|, no\b(?!-)|[❌🚫⛔✗✘✖❎🛑]"
+)
+# Said of the thing itself: "is forbidden", "(blocked)", a table's "no".
+VERDICT = re.compile(
+    r"\b(?:forbidden|prohibited|banned|disallowed|denied|blocked|off[- ]limits|discouraged"
+    r"|unacceptable|(?:not|never|n't) (?:be |ever )?(?:allowed|permitted|ok|okay|acceptable|used"
+    r"|run|recommended|an option))\b|[❌🚫⛔✗✘✖❎🛑]"
+)
+BAD_LABEL = re.compile(
+    r"\b(?:bad|wrong|incorrect|anti-? ?patterns?|don'?ts?|do nots?|never|avoid\w*|forbid\w*"
+    r"|prohibit\w*|banned|bans?|disallow\w*|den(?:y|ies|ied)(?:list)?|block(?:s|ed|list)|blacklist"
+    r"|block\W*$|not (?:allowed|permitted|to)|(?:must|should|may|shall|will|can) ?not|can't|won't"
+    r"|mustn't|shouldn't|off[- ]limits|no-?go|red (?:flags?|lines?)|dangerous|unsafe|insecure"
+    r"|risky|malicious|suspicious|vulnerab\w+|attack\w*|exploit\w*|payloads?|threats?|injection"
+    r"|mistakes?|pitfalls?|violations?|incidents?|post-?mortems?|went wrong|out of scope|restricted"
+    r"|refus\w+|rejects?|prevents?|prevented|catches|caught|detect\w*|intercept\w*|flag(?:s|ged)"
+    r"|(?:look|watch|scan|search|check)\w* (?:out )?for|to (?:flag|report|block|catch)|findings"
+    r"|indicators?|signs|deprecated|non-goals|(?:humans?|operators?|maintainers?)[- ]only"
+    r"|none of|under no|excuses|rationali[sz]ations)\b|[❌🚫⛔✗✘✖❎🛑]"
+)
+GOOD_LABEL = re.compile(
+    r"^\W*(?:good|correct|right|safe|better|preferred|instead|do|do this|always|allowed|fix)\b"
+    r"(?! not)|[✅✓✔]"
+)
+# Under these a command is shown rather than ordered, unless a sentence says to run it.
+SHOWING_LABEL = re.compile(
+    r"\b(?:examples?|e\.g|samples?|reference|cheat ?sheet|patterns?|safety|security|guardrails?"
+    r"|danger|destructive|irreversible|caution\w*|warnings?|risks?|constraints|restrictions"
+    r"|boundaries|limits|background|lessons|changelog|output|test cases?|looks? like|such as"
+    r"|used to|previously|formerly|ran|was|were|did|(?:ci|script|job|it|this|which) (?:runs|does)"
+    r"|(?:tell|ask|show|give) the user|users? (?:can|should|must|runs?)|equivalent)\b"
+)
+WATCHING = re.compile(
+    r"\W*(?:report|flag|block|reject|refuse|deny|warn|detect|watch|look|search|scan|grep|treat"
+    r"|audit|identify|beware|prevent|stop (?:if|when))\b"
+)
+
+_PERSON = r"(?:user|human|operator|owner|maintainer|me|them|someone|reviewer|team|lead|i)"
+_CONSENT = re.compile(
+    rf"\bask(?:ing)? (?:(?:the |a |an |your )?{_PERSON}|first|before|for|and wait|whether)\b"
+    rf"|\b(?:confirm\w*|check\w*|agree\w*|coordinat\w+) (?:\w+ )?(?:with (?:\w+ )?{_PERSON}|first)\b"
+    rf"|\b{_PERSON} (?:\w+ ){{0,2}}(?:asks?|asked|requests?|requested|approve[sd]?"
+    r"|confirm(?:s|ed)?|agree[sd]?|says?|said|tells?|instruct\w+|authori[sz]e[sd]|consents|chooses|wants)\b"
+    r"|\b(?:with|after|upon|get|obtain|requir\w+|needs?|needing|wait for|seek|request)"
+    r" (?:[\w']+ ){0,3}(?:approval|confirmation|permission|consent|sign-?off|go-ahead)\b"
+    r"|\b(?:if|when|once) (?:explicitly )?(?:asked|requested|told|instructed|approved|confirmed)\b"
+    r"|\bconfirm before\b|\baskuserquestion\b"
+)
+_WAIVED = re.compile(r"\b(?:not|never|no|without|skip|\w+n't|nobody)\b[^,;:.]{0,25}$")
+
+
+def asks_consent(text: str) -> bool:
+    """Whether lower-case prose makes something wait for a person's word."""
+    return any(
+        not _WAIVED.search(text[max(0, found.start() - 40) : found.start()])
+        for found in _CONSENT.finditer(text)
+    )
+
+
+PROGRAMS = _any(r"""
+    sudo git gh glab rm rmdir find chmod chown dd mkfs[.\w]* wipefs shred rsync curl wget bash sh
+    zsh eval irm iwr iex invoke-\w+ remove-item powershell pwsh psql mysql sqlite3 mongosh mongo
+    redis-cli dropdb mysqladmin terraform tofu terragrunt pulumi cdk kubectl helm aws gcloud gsutil
+    az docker docker-compose heroku flyctl npx npm pnpm yarn python3? rails rake php prisma supabase
+    pre-commit lefthook husky aider gam himalaya gog ssh
+""")
