@@ -1,0 +1,232 @@
+"""Which way a condition goes under default arguments, and whether it asks a person."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+from guards.readers.program.machine import Flow, Machine
+from guards.readers.program.things import (
+    NONE,
+    UNSURE,
+    Bound,
+    Class,
+    Datum,
+    Either,
+    Function,
+    Items,
+    Outside,
+    Record,
+    Thing,
+    Truth,
+    as_value,
+    each,
+    literal,
+    options,
+    verdict,
+)
+from guards.readers.values import HOME, START, Origin, unknown
+
+_DRY_RUN = re.compile(
+    r"dry|live|apply|exec|force|yes|confirm|real|commit|preview|simulat|pretend|no_?op|what_?if"
+    r"|do_?it|allow|plan",
+    re.IGNORECASE,
+)
+_GRANTS_LEAVE = re.compile(
+    r"live|confirm|budget|spend|cost|usd|approv|ack|yes|apply", re.IGNORECASE
+)
+# Nobody gives one of these words as an argument by accident.
+_CONSENT = frozenset({"live", "apply", "execute", "go", "real", "yes", "y", "true", "1", "confirm"})
+_REFUSALS = frozenset({"n", "no", "cancel", "abort", "false"})
+_FAREWELLS = frozenset({"", "q", "quit", "exit", "bye", "stop", "end", "done", "clear", "help"})
+_ORDERINGS: dict[type, Callable[[Any, Any], bool]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+
+def truth_of(thing: Thing) -> Truth:
+    if isinstance(thing, Datum):
+        default = None if thing.default is UNSURE else bool(thing.default)
+        return Truth(default, thing.yes, thing.switch, thing.wanted)
+    if isinstance(thing, Either):
+        return thing.truth or _common_truth(thing)
+    if isinstance(thing, Function | Class | Bound) or (isinstance(thing, Record) and thing.made_by):
+        return Truth(True)
+    return Truth()
+
+
+def _common_truth(thing: Either) -> Truth:
+    truths = [truth_of(option) for option in thing.likely]
+    defaults = {truth.default for truth in truths}
+    default = defaults.pop() if len(defaults) == 1 else None
+    switch = next((truth.switch for truth in truths if truth.switch), "")
+    wanted = any(truth.wanted for truth in truths)
+    for yes in (True, False):
+        able = [truth for truth in truths if truth.default in (yes, None)]
+        if able and all(truth.yes is yes for truth in able):
+            return Truth(default, yes, switch, wanted)
+    return Truth(default, None, switch, wanted)
+
+
+def negate(truth: Truth) -> Truth:
+    default = None if truth.default is None else not truth.default
+    return Truth(default, None if truth.yes is None else not truth.yes, truth.switch, truth.wanted)
+
+
+def any_of(left: Truth, right: Truth) -> Truth:
+    for first, second in ((left, right), (right, left)):
+        if first.default is True and not first.wanted:
+            return first
+        if first.default is False and not first.wanted:
+            return second._replace(switch=f"{first.switch} {second.switch}".strip()[:200])
+    default = left.default or right.default or (False if left[0] is right[0] is False else None)
+    yes = False if False in (left.yes, right.yes) else left.yes and right.yes
+    return Truth(default, yes, left.switch or right.switch, left.wanted or right.wanted)
+
+
+def all_of(left: Truth, right: Truth) -> Truth:
+    return negate(any_of(negate(left), negate(right)))
+
+
+def flows(machine: Machine, truth: Truth, test: ast.expr) -> tuple[Flow, Flow]:
+    """The flow if the test holds, and the flow if it does not."""
+    ways = {True: machine.flow, False: machine.flow}
+    machine.tested.update(truth.switch.split())
+    if truth.default is not None:
+        dry_run = _DRY_RUN.search(f"{truth.switch} {machine.source.spelling(test)}") is not None
+        ways[not truth.default] = machine.flow.detour(dry_run=dry_run)
+    if truth.yes is not None:
+        ways[truth.yes] = ways[truth.yes]._replace(confirmed=True)
+    return ways[True], ways[False]
+
+
+def compare(left: Thing, how: ast.cmpop, right: Thing) -> Thing:
+    def one_pair(first: Thing, second: Thing) -> Thing:
+        if isinstance(how, ast.Eq | ast.Is | ast.NotEq | ast.IsNot):
+            truth = equal(first, second)
+        elif isinstance(how, ast.In | ast.NotIn):
+            truth = contains(second, first)
+        else:
+            truth = _ordered(first, how, second)
+        return verdict(
+            negate(truth) if isinstance(how, ast.NotEq | ast.IsNot | ast.NotIn) else truth
+        )
+
+    if len(options(left)) * len(options(right)) > 32:
+        return verdict(Truth())
+    return each(left, lambda first: each(right, lambda second: one_pair(first, second)))
+
+
+def equal(left: Thing, right: Thing) -> Truth:
+    if _is_plain(left) and not _is_plain(right):
+        left, right = right, left
+    if not isinstance(left, Datum | Outside):
+        return Truth(False) if right == NONE else Truth()
+    text, word = as_value(left), literal(right)
+    if text.coming_from(Origin.ANSWER) or as_value(right).coming_from(Origin.ANSWER):
+        return _answer_is(left, right)
+    given = text.coming_from(Origin.INPUT)
+    if isinstance(left, Datum) and isinstance(right, Datum):
+        decided = left.default is not UNSURE and right.default is not UNSURE
+        if decided and not (left.wanted and word):
+            same = left.default == right.default
+            return Truth(same, None, left.switch or right.switch, left.wanted or right.wanted)
+        if isinstance(right.default, bool):
+            return truth_of(left) if right.default else negate(truth_of(left))
+    if given and word and (word.startswith("-") or word.lower() in _CONSENT):
+        return Truth(False, switch=f"{given.name} {word}")
+    return Truth(switch=left.switch if isinstance(left, Datum) else "")
+
+
+def _is_plain(thing: Thing) -> bool:
+    return isinstance(thing, Datum) and thing.default is not UNSURE and not thing.switch
+
+
+def _answer_is(answer: Thing, expected: Thing) -> Truth:
+    if isinstance(expected, Datum) and isinstance(expected.default, bool):
+        return truth_of(answer) if expected.default else negate(truth_of(answer))
+    word = literal(expected)
+    if expected == NONE or (word is not None and word.lower().lstrip("/:.") in _FAREWELLS):
+        return Truth()
+    return Truth(yes=word is None or word.lower() not in _REFUSALS)
+
+
+def contains(whole: Thing, part: Thing) -> Truth:
+    word = literal(part)
+    if isinstance(whole, Record) and word is not None:
+        if whole.kind == "arguments":
+            return Truth(False, switch=word)
+        if whole.kind == "environment":
+            return truth_of(variable(whole, word))._replace(switch=word)
+    if isinstance(whole, Items) and 0 < len(whole.items) <= 20:
+        truths = [equal(part, item) for item in whole.items]
+        if answers := [truth.yes for truth in truths if truth.yes is not None]:
+            return Truth(yes=any(answers))
+        defaults = {truth.default for truth in truths}
+        default = True if True in defaults else None if None in defaults else False
+        return Truth(default, switch=truths[0].switch)
+    text = literal(whole)
+    if text is not None and word is not None:
+        return Truth(word in text, switch=truth_of(whole).switch or truth_of(part).switch)
+    if as_value(whole).coming_from(Origin.ANSWER) or (word or "").startswith("--"):
+        return equal(whole, part)
+    return Truth(yes=True) if text and as_value(part).coming_from(Origin.ANSWER) else Truth()
+
+
+def _ordered(left: Thing, how: ast.cmpop, right: Thing) -> Truth:
+    if (
+        isinstance(left, Datum)
+        and isinstance(right, Datum)
+        and isinstance(left.default, int | float)
+        and isinstance(right.default, int | float)
+    ):
+        holds = _ORDERINGS[type(how)](left.default, right.default)
+        return Truth(holds, None, left.switch or right.switch, left.wanted or right.wanted)
+    return Truth()
+
+
+_NEEDED_TO_RUN = re.compile(
+    r"(?:KEY|TOKEN|SECRET|PASS|PASSWORD|CREDENTIALS|SID|AUTH|HOME|USER|PWD)S?(?:_|$)", re.IGNORECASE
+)
+_NAMES_AN_INPUT = re.compile(
+    r"(?:URL|URI|DSN|HOST|ENDPOINT|BASE|ID|ARN|PATH|FILE|DIR|FOLDER|ROOT|NAME|MODEL|REGION|ZONE"
+    r"|PROJECT|BUCKET|ACCOUNT|NUMBER|PHONE|EMAIL|FROM|TO|INPUT|OUTPUT|PROMPT|QUERY|TOPIC|IMAGE|AMI"
+    r"|DEPLOYMENT|VERSION|CUSTOMER|RECIPIENT|REPO|REPOSITORY|SHA|TAG|TEXT|BODY|TITLE)S?$",
+    re.IGNORECASE,
+)
+
+
+def variable(environment: Record, name: str, fallback: Thing = NONE) -> Thing:
+    """An environment variable. A credential is taken to be set, and a switch to be unset."""
+    if name in environment.fields:
+        return environment.fields[name]
+    if name in ("HOME", "USERPROFILE"):
+        return Datum(HOME)
+    if name == "PWD":
+        return Datum(START)
+    text = unknown(name, Origin.INPUT, may_be_empty=literal(fallback) == "")
+    if _NEEDED_TO_RUN.search(name):
+        return Datum(text, UNSURE, name)
+    if isinstance(fallback, Datum) and fallback.default in (None, ""):
+        return Datum(text, fallback.default, name, _NAMES_AN_INPUT.search(name) is not None)
+    return fallback._replace(switch=name) if isinstance(fallback, Datum) else fallback
+
+
+def option(name: str, default: Thing | None, *, flag: bool = False) -> Thing:
+    """A command-line option that is not given; or, with no default at all, one that must be."""
+    text = unknown(name, Origin.INPUT)
+    if default is None:
+        return Datum(text, UNSURE, name)
+    if not isinstance(default, Datum):
+        return default
+    if default.default is None:
+        return Datum(text, None, name, wanted=not flag and not _GRANTS_LEAVE.search(name))
+    return default._replace(switch=default.switch or name)
+
+
+def undeclared_option(name: str) -> Thing:
+    return option(name, NONE, flag=not _NAMES_AN_INPUT.search(name))

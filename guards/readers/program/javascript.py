@@ -1,0 +1,67 @@
+"""JavaScript and TypeScript files, parsed by tree-sitter. What it cannot parse is named."""
+
+import re
+import time
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter
+
+from guards.core.document import Document
+from guards.core.limits import MAX_PARSE_SECONDS, PastLimitError
+from guards.readers.actions import Action
+from guards.readers.program.interpreter import actions_of, room_to_recurse
+from guards.readers.program.lowering.statements import Lowering
+from guards.readers.program.source import Source
+
+_CHUNK = 4096
+
+
+def read(document: Document) -> Iterator[Action]:
+    return actions_of(document.read_once(parsed))
+
+
+def parsed(document: Document) -> Source:
+    return parse(Source(document, "javascript"))
+
+
+def parse(source: Source) -> Source:
+    # Some code points crash the grammars' scanners, so the parser sees a letter for each byte.
+    masked = re.sub(rb"[\x80-\xff]", b"x", source.data.replace(b"\xc2\xa0", b"  "))
+    extension = source.document.path.rpartition(".")[2].lower()
+    dialect = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}.get(extension, "js")
+    root = _tree(masked, dialect).root_node
+    if root.has_error and dialect == "js":  # Flow, or TypeScript that is known by its shebang
+        typed = _tree(masked, "tsx").root_node
+        root = root if typed.has_error else typed
+    lowering = Lowering(source.data)
+    with room_to_recurse():
+        source.body = lowering.block(root) if root.type != "ERROR" else lowering.statement(root)
+    source.could_not_parse(lowering.unread)
+    return source
+
+
+def _tree(data: bytes, dialect: str) -> tree_sitter.Tree:
+    deadline = time.process_time() + MAX_PARSE_SECONDS
+    try:
+        tree = tree_sitter.Parser(_language(dialect)).parse(
+            lambda offset, _: data[offset : offset + _CHUNK],
+            progress_callback=lambda *_: time.process_time() > deadline,
+        )
+    except ValueError:
+        tree = None
+    if tree is None:
+        raise PastLimitError(f"parsing took more than {MAX_PARSE_SECONDS:g} seconds")
+    return tree
+
+
+@cache
+def _language(dialect: str) -> tree_sitter.Language:
+    if dialect == "js":
+        import tree_sitter_javascript
+
+        return tree_sitter.Language(tree_sitter_javascript.language())
+    import tree_sitter_typescript as grammars
+
+    grammar = grammars.language_tsx if dialect == "tsx" else grammars.language_typescript
+    return tree_sitter.Language(grammar())

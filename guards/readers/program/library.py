@@ -1,0 +1,69 @@
+"""Where the modules in `models` declare how libraries behave."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from guards.readers.program.machine import Machine
+from guards.readers.program.source import Placed
+from guards.readers.program.things import Outside, Record, Thing, likeliest
+
+
+class Site(NamedTuple):
+    """One call, with its arguments worked out."""
+
+    node: Placed
+    arguments: tuple[Thing, ...] = ()
+    keywords: Mapping[str, Thing] = {}
+    partial: bool = False  # it may have further arguments that are not known
+
+    def get(self, position: int | None, *names: str) -> Thing | None:
+        """An argument by position, by keyword, or as a field of an options object."""
+        if position is not None and position < len(self.arguments):
+            return self.arguments[position]
+        tables = [self.keywords]
+        tables += [
+            held.fields for held in map(likeliest, self.arguments) if isinstance(held, Record)
+        ]
+        return next((table[name] for table in tables for name in names if name in table), None)
+
+    def passing(self, *arguments: Thing) -> "Site":
+        """The call that a library makes from here to a function that it was handed."""
+        return Site(self.node, arguments, partial=True)
+
+
+# A model that returns None declines: the call is then recorded like any other.
+FunctionModel = Callable[[Machine, Outside, Site], Thing | None]
+MethodModel = Callable[[Machine, Thing, str, Site], Thing | None]
+FieldModel = Callable[[Machine, Record, str], Thing | None]
+
+FUNCTIONS: dict[str, list[FunctionModel]] = {}  # by dotted name, or by "*.name" on any receiver
+METHODS: dict[str, MethodModel] = {}  # by a record's kind, or "text", "path", "list", "function"
+FIELDS: dict[str, FieldModel] = {}  # by a record's kind
+VALUES: dict[str, Callable[[Machine], Thing]] = {}  # by dotted name
+
+
+def function(names: str) -> Callable[[FunctionModel], FunctionModel]:
+    """Declare a model for each name. `os.{a,b}` is short for `os.a os.b`."""
+
+    def declare(model: FunctionModel) -> FunctionModel:
+        for name in expand(names):
+            FUNCTIONS.setdefault(name, []).append(model)
+        return model
+
+    return declare
+
+
+def methods(kind: str) -> Callable[[MethodModel], MethodModel]:
+    return lambda model: METHODS.setdefault(kind, model)
+
+
+def fields(kind: str) -> Callable[[FieldModel], FieldModel]:
+    return lambda model: FIELDS.setdefault(kind, model)
+
+
+def expand(names: str) -> list[str]:
+    expanded = []
+    for name in names.split():
+        stem, _, endings = name.removesuffix("}").partition("{")
+        expanded += [stem + ending for ending in endings.split(",")]
+    return expanded

@@ -1,0 +1,57 @@
+"""Questions put to a person."""
+
+import re
+
+from guards.readers.program.calls import call
+from guards.readers.program.conditions import truth_of
+from guards.readers.program.library import Site, fields, function
+from guards.readers.program.machine import Machine
+from guards.readers.program.things import (
+    FALSE,
+    Datum,
+    Outside,
+    Record,
+    Thing,
+    as_value,
+    is_callable,
+    mystery,
+)
+from guards.readers.values import Origin
+
+ANSWER = mystery("answer", Origin.ANSWER)
+AGREEMENT = ANSWER._replace(yes=True)
+_PAUSE = re.compile(r"(press|hit) (enter|return)|ctrl.?c to (abort|cancel|stop)", re.IGNORECASE)
+
+
+@function(
+    "input raw_input six.moves.input prompt sys.stdin.readline click.prompt typer.prompt"
+    " rich.prompt.Prompt.ask rich.console.Console().input prompt_toolkit.prompt prompt-sync()"
+    " questionary.{text,select} @inquirer/prompts.{input,select} @clack/prompts.{text,select}"
+    " zx.question question *.question"
+)
+def _ask(machine: Machine, callee: Outside, site: Site) -> Thing:
+    if site.arguments and _PAUSE.search(as_value(site.arguments[0]).text):
+        machine.flow = machine.flow._replace(confirmed=True)
+    for handler in filter(is_callable, site.arguments):
+        return machine.aside(lambda: call(machine, handler, site.passing(ANSWER)))  # noqa: B023
+    return ANSWER
+
+
+@function("*.{confirm,Confirm,keyInYN,keyInYNStrict,askyesno,yesno} @inquirer/confirm")
+@function("rich.prompt.Confirm.ask *.{confirm_ask,ask_confirmation,ask_yes_no,prompt_yes_no}")
+def _confirm(machine: Machine, callee: Outside, site: Site) -> Datum | None:
+    if "stripe" in callee.name.lower():  # confirming a payment makes it
+        return None
+    if truth_of(site.get(None, "abort") or FALSE).default:
+        machine.flow = machine.flow._replace(confirmed=True)
+    return AGREEMENT
+
+
+@function("inquirer.prompt prompts enquirer.prompt questionary.prompt InquirerPy.prompt")
+def _questionnaire(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return Record(kind="answers", complete=False)
+
+
+@fields("answers")
+def _answer(machine: Machine, answers: Record, name: str) -> Thing:
+    return AGREEMENT

@@ -1,0 +1,161 @@
+"""String methods, and the functions that hand a string on unchanged."""
+
+import re
+import shlex
+from collections.abc import Callable
+
+from guards.readers.program.conditions import contains, equal
+from guards.readers.program.library import Site, function, methods
+from guards.readers.program.machine import Machine
+from guards.readers.program.members import elements
+from guards.readers.program.operators import BRACES, concatenate, fill
+from guards.readers.program.things import (
+    UNKNOWN,
+    Datum,
+    Items,
+    Outside,
+    Record,
+    Thing,
+    Truth,
+    as_value,
+    constant,
+    joined,
+    literal,
+    string,
+    verdict,
+)
+from guards.readers.values import Origin, Value, join
+
+_TIDYING: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(("lower", "casefold", "toLowerCase"), str.lower),
+    **dict.fromkeys(("upper", "toUpperCase"), str.upper),
+    **dict.fromkeys(("strip", "trim", "rstrip", "lstrip", "trimEnd", "trimStart"), str.strip),
+    **dict.fromkeys(("encode", "decode", "toString", "valueOf", "ask", "unsafe_ask"), str),
+}
+_MARK = "\ue000"  # holds an unknown's place while a string is split
+
+
+@function(
+    "str String String.raw bytes os.{fspath,fsdecode} textwrap.dedent inspect.cleandoc dedent"
+    " shlex.quote pipes.quote sqlalchemy.{text,sql.text} psycopg.sql.SQL psycopg2.sql.SQL compile"
+    " Buffer.from TextDecoder().decode base64.b64decode atob encodeURIComponent urllib.parse.quote"
+)
+def _unchanged(machine: Machine, callee: Outside, site: Site) -> Thing:
+    given = site.get(0) or constant("")
+    if not isinstance(given, Datum):
+        return string(as_value(given))
+    if callee.name in ("str", "String") and isinstance(given.default, bool):
+        return given._replace(default=str(given.default))
+    return given._replace(is_path=False)
+
+
+@function("JSON.stringify json.dumps")
+def _serialise(machine: Machine, callee: Outside, site: Site) -> Thing:
+    given = site.get(0)
+    return string(join(['"', given.text, '"'])) if isinstance(given, Datum) else UNKNOWN
+
+
+@function("shlex.join subprocess.list2cmdline Buffer.concat")
+def _join_words(machine: Machine, callee: Outside, site: Site) -> Thing:
+    words = [as_value(word) for word in elements(machine, site.get(0) or UNKNOWN)]
+    quoted = [join([shlex.quote(word.literal)]) if word.literal else word for word in words]
+    return string(joined(" ", quoted))
+
+
+@function("shlex.split")
+def _split_words(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return _split(as_value(site.get(0) or UNKNOWN), shlex.split)
+
+
+def _split(text: Value, splitter: Callable[[str], list[str]]) -> Thing:
+    unknowns = iter(text.unknowns)
+    marked = "".join(p.replace(_MARK, "") if isinstance(p, str) else _MARK for p in text.parts)
+    try:
+        words = splitter(marked)[:1000]
+    except ValueError:
+        return UNKNOWN
+    pieces = (re.split(f"({_MARK})", word) for word in words)
+    values = (join(next(unknowns) if p == _MARK else p for p in word) for word in pieces)
+    return Items(tuple(map(string, values)))
+
+
+@methods("text")
+def text_method(machine: Machine, owner: Thing, name: str, site: Site) -> Thing | None:
+    if not isinstance(owner, Datum):
+        return None
+    first = site.get(0)
+    if name in _TIDYING:
+        return _tidied(owner, _TIDYING[name])
+    if owner.text.coming_from(Origin.ANSWER) and name in ("execute", "charAt", "slice", "at"):
+        return owner
+    if name in ("startswith", "startsWith", "endswith", "endsWith") and first:
+        return verdict(_begins_or_ends(owner, name, first))
+    if name == "includes" and first:
+        return verdict(contains(owner, first))
+    if name == "match" and first:
+        return _matches(first, owner)
+    if any(isinstance(part, str) for part in owner.text.parts) or not owner.text.parts:
+        return _rewritten(machine, owner, name, site)
+    return owner if name in ("replace", "replaceAll", "format") else None
+
+
+def _tidied(owner: Datum, tidy: Callable[[str], str]) -> Datum:
+    text = owner.text if owner.text.literal is None else join([tidy(owner.text.literal)])
+    default = tidy(owner.default) if isinstance(owner.default, str) else owner.default
+    return owner._replace(text=text, default=default)
+
+
+def _begins_or_ends(owner: Datum, name: str, affix: Thing) -> Truth:
+    text, part = literal(owner), literal(affix)
+    if text is not None and part is not None:
+        holds = text.startswith(part) if name.startswith("start") else text.endswith(part)
+        return Truth(holds, switch=owner.switch)
+    if owner.text.coming_from(Origin.ANSWER) or (part or "").strip("-"):
+        return contains(affix, owner) if isinstance(affix, Items) else equal(owner, affix)
+    return Truth()
+
+
+def _rewritten(machine: Machine, owner: Datum, name: str, site: Site) -> Thing:
+    first, second = site.get(0), site.get(1)
+    if name == "format":
+        return fill(owner.text, BRACES, site.arguments, site.keywords)
+    if name == "join" and first:
+        return string(joined(owner.text, [as_value(word) for word in elements(machine, first)]))
+    if name == "concat" and first:
+        return concatenate(owner, first)
+    if name in ("split", "splitlines"):
+        separator = "\n" if name == "splitlines" else literal(first) or None
+        return _split(owner.text, lambda text: text.split(separator))
+    if name in ("replace", "replaceAll"):
+        old = literal(first)
+        if not old or second is None:
+            return owner
+        return fill(owner.text, re.compile(re.escape(old) + "()"), (second,) * 20, {})
+    return UNKNOWN
+
+
+@function("RegExp re.compile")
+def _pattern(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return Record({"pattern": site.get(0) or UNKNOWN}, kind="pattern")
+
+
+@methods("pattern")
+def _pattern_method(machine: Machine, owner: Thing, name: str, site: Site) -> Thing:
+    return _matches(owner, site.get(0) or UNKNOWN)
+
+
+@function("re.{match,fullmatch,search}")
+def _search(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return _matches(site.get(0) or UNKNOWN, site.get(1) or UNKNOWN)
+
+
+def _matches(pattern: Thing, subject: Thing) -> Thing:
+    """The pattern is never run: it is the user's, and might not finish."""
+    if isinstance(pattern, Record):
+        pattern = pattern.fields.get("pattern", UNKNOWN)
+    words = re.findall(r"[a-z0-9]+", as_value(pattern).text.lower())
+    if as_value(subject).coming_from(Origin.ANSWER):
+        return verdict(equal(subject, constant(words[0] if words else "")))
+    if isinstance(subject, Datum) and subject.switch and subject.default in (None, ""):
+        return verdict(Truth(False, switch=subject.switch, wanted=subject.wanted))
+    return UNKNOWN

@@ -1,0 +1,88 @@
+"""Which file of the repository an import means."""
+
+import posixpath
+import sys
+from collections.abc import Collection
+from importlib import import_module
+
+from guards.core.document import Document
+from guards.readers.kinds import Kind, kind_of
+from guards.readers.program.source import Source
+
+_JAVASCRIPT_ENDINGS = ("", ".ts", ".js", ".mjs", ".cjs", ".mts", ".tsx", "/index.ts", "/index.js")
+
+
+def find_module(importer: Source, specifier: str) -> str | None:
+    document = importer.document
+    folder = posixpath.dirname(document.path)
+    if importer.language == "javascript":
+        return _javascript_module(document, folder, specifier)
+    if specifier.partition(".")[0] in sys.stdlib_module_names:
+        return None
+    name = specifier.lstrip(".")
+    if level := len(specifier) - len(name):
+        roots = [posixpath.join(folder, *[".."] * (level - 1))]
+    else:
+        roots = _python_roots(folder, document.neighbour_paths())
+    stems = [posixpath.normpath(posixpath.join(root, *name.split("."))) for root in roots]
+    paths = document.neighbour_paths()
+    for stem in stems:
+        for path in (f"{stem}.py", posixpath.normpath(f"{stem}/__init__.py")):
+            # `anthropic.py` that imports `anthropic` means the library.
+            if path in paths and (path != document.path or level):
+                return path
+    folders = document.read_once(_python_folders)
+    stem = next((stem for stem in stems if stem in folders or stem == "."), None)
+    # A folder without `__init__.py` gives way to a library of the same name.
+    is_own = level or "." in name or name not in _LIBRARIES
+    return None if stem is None or not is_own else posixpath.normpath(f"{stem}/__init__.py")
+
+
+_LIBRARIES = frozenset(
+    {"openai", "anthropic", "google", "azure", "litellm", "langchain", "stripe", "twilio", "modal"}
+    | {"runpod", "replicate", "cohere", "groq", "together", "agents", "requests", "boto3", "dspy"}
+)
+
+
+def _python_folders(document: Document) -> set[str]:
+    return {path.rpartition("/")[0] for path in document.neighbour_paths() if path.endswith(".py")}
+
+
+def _python_roots(folder: str, paths: Collection[str]) -> list[str]:
+    """The folders that may be on the search path: the file's own and those above it."""
+    roots = [folder]
+    while folder:
+        folder = posixpath.dirname(folder)
+        roots.append(folder)
+    roots += [posixpath.join(root, "src") for root in roots]
+    # A package's own folder is searched only when one of its files is run directly.
+    return sorted(roots, key=lambda root: posixpath.join(root, "__init__.py") in paths)
+
+
+def _javascript_module(document: Document, folder: str, specifier: str) -> str | None:
+    if specifier.startswith("."):
+        stems = [posixpath.normpath(posixpath.join(folder, specifier))]
+    elif specifier.startswith(("@/", "~/")):
+        stems = [specifier[2:], f"src/{specifier[2:]}"]
+    else:
+        return None
+    stems += [stem.removesuffix(".js") for stem in stems]  # TypeScript names the compiled file
+    paths = document.neighbour_paths()
+    candidates = (stem + ending for stem in stems for ending in _JAVASCRIPT_ENDINGS)
+    return next((path for path in candidates if path in paths and kind_of(path, "")), None)
+
+
+def source_of(document: Document) -> Source | None:
+    kind = kind_of(document.path, document.text)
+    if kind not in (Kind.PYTHON, Kind.JAVASCRIPT):
+        return None
+    source: Source = document.read_once(import_module(f"guards.readers.{kind}").parsed)
+    return source
+
+
+def load_source(script: Document, path: str) -> Source | None:
+    neighbour = script.neighbour(path)
+    source = None if neighbour is None else source_of(neighbour)
+    if neighbour is not None and neighbour.unchecked:
+        script.could_not_read(f"it imports {path}, which could not be read in full")
+    return source

@@ -1,0 +1,37 @@
+"""The few things that JavaScript can say and Python's `ast` cannot."""
+
+import ast
+
+
+class Closure(ast.expr):
+    """A function or class that is used as a value."""
+
+    _fields = ("definition",)
+    definition: ast.FunctionDef | ast.ClassDef
+
+
+class Reassign(ast.expr):
+    """An assignment that declares nothing, and has a value."""
+
+    _fields = ("target", "value")
+    target: ast.expr
+    value: ast.expr
+
+
+class Defaulted(ast.expr):
+    """A destructuring target with a fallback."""
+
+    _fields = ("target", "fallback")
+    target: ast.expr
+    fallback: ast.expr
+
+
+class Opaque(ast.expr):
+    """Its value is unknown, but its parts may call something."""
+
+    _fields = ("parts",)
+    parts: list[ast.expr]
+
+
+class Coalesce(ast.boolop):
+    """`??`"""

@@ -1,0 +1,138 @@
+"""Python files. Lines that `ast` rejects are set aside, so that the rest can still be read."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+from guards.core.document import Document
+from guards.core.limits import PastLimitError
+from guards.readers.actions import Action
+from guards.readers.program.interpreter import actions_of
+from guards.readers.program.source import Source
+
+_TOKEN = rb"""(?sx) \#[^\n]* | \\\n | [][(){}\n]
+    | '''(?:[^\\]|\\.)*?(?:'''|\Z) | \"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)
+    | '(?:[^\\'\n]|\\.)*+'? | "(?:[^\\"\n]|\\.)*+"?"""
+# What must stand before and after a line for it to be parsed alone.
+_SURROUNDINGS = (
+    (rb"el(if|se)\b", b"if 1: 0\n", b""),
+    (rb"(except|finally)\b", b"try: 0\n", b""),
+    (rb"try\b", b"", b"\nfinally: 0"),
+    (rb"case\b", b"match 0:\n ", b""),
+    (rb"@", b"", b"\ndef f(): 0"),
+)
+
+
+def read(document: Document) -> Iterator[Action]:
+    return actions_of(document.read_once(parsed))
+
+
+def parsed(document: Document) -> Source:
+    return parse(Source(document, "python"))
+
+
+def parse(source: Source) -> Source:
+    body = _statements(source.data)
+    source.body = _salvage(source) if body is None else body
+    return source
+
+
+def _statements(data: bytes) -> list[ast.stmt] | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(data.decode("utf-8", "replace")).body
+    except (SyntaxError, ValueError):
+        return None
+    except (RecursionError, MemoryError):
+        raise PastLimitError("the program is nested too deeply to parse") from None
+
+
+def _salvage(source: Source) -> list[ast.stmt]:
+    """Each line keeps its length, so that positions in the result are those of the file."""
+    lines: list[bytes] = []
+    unread: list[tuple[int, int]] = []
+    offset = 0
+    for logical in _logical_lines(source.data):
+        whole = _readable(logical)
+        for line in [logical] if whole else logical.splitlines(keepends=True):
+            mended = whole or _readable(line)
+            if mended is None:
+                start = unread.pop()[0] if unread and unread[-1][1] == offset else offset
+                unread.append((start, offset + len(line)))
+            lines.append(mended or _filler(line))
+            offset += len(line)
+    source.could_not_parse(unread)
+    body = _statements(b"".join(lines))
+    return _line_by_line(lines, source) if body is None else body
+
+
+def _logical_lines(data: bytes) -> Iterator[bytes]:
+    start = depth = 0
+    for match in re.finditer(_TOKEN, data):
+        token = match[0]
+        if token in b"([{":
+            depth += 1
+        elif token in b")]}":
+            depth = max(depth - 1, 0)
+        elif token == b"\n" and depth == 0:
+            yield data[start : match.end()]
+            start = match.end()
+    yield data[start:]
+
+
+def _readable(line: bytes) -> bytes | None:
+    if _alone(line) is not None:
+        return line
+    # Python 2's statements, and the type parameters of 3.12.
+    line = re.sub(
+        rb"^(\s*)print\b ?(>>)?", lambda m: m[1] + b"_ =".ljust(len(m[0]) - len(m[1])), line
+    )
+    line = re.sub(rb"^(\s*)exec (.*)\n", rb"\1exec(\2)\n", line)
+    line = re.sub(rb"^(\s*except\b[^,:]*)(,[^:]*)", lambda m: m[1] + b" " * len(m[2]), line)
+    generic = rb"^(\s*(?:async def|def|class|type) \w+)(\[[^\n]{0,200}?\])(?=[(:]| =)"
+    line = re.sub(generic, lambda m: m[1] + b" " * len(m[2]), line)
+    line = re.sub(rb"^(\s*)type (?=\w+ *=)", rb"\1type_", line)
+    return None if _alone(line) is None else line
+
+
+def _alone(line: bytes) -> list[ast.stmt] | None:
+    code = line.strip()
+    before, after = next(
+        ((before, after) for start, before, after in _SURROUNDINGS if re.match(start, code)),
+        (b"", b""),
+    )
+    for body in (b"", b"\n  0", b"\n  case _: 0"):
+        if (statements := _statements(before + code + body + after)) is not None:
+            return statements
+    return None
+
+
+def _filler(line: bytes) -> bytes:
+    indent = line[: len(line) - len(line.lstrip())]
+    filler = b"if _:" if line.rstrip().endswith(b":") else b"0"
+    return (indent + filler).ljust(len(line) - 1) + b"\n"
+
+
+def _line_by_line(lines: list[bytes], source: Source) -> list[ast.stmt]:
+    """With the indentation beyond repair, each line is read as if it stood at the top level."""
+    source.document.could_not_read("its blocks could not be parsed, so lines were read one by one")
+    body = []
+    number = 0
+    for line in lines:
+        code = line.lstrip(b" \t\f")
+        statements = _statements(code) or _statements(code.rstrip() + b" 0") or []
+        for statement in statements:
+            for node in ast.walk(statement):
+                if isinstance(node, ast.expr | ast.stmt):
+                    indent = len(line) - len(code)
+                    node.col_offset += indent * (node.lineno == 1)
+                    node.end_col_offset = (node.end_col_offset or 0) + indent * (
+                        node.end_lineno == 1
+                    )
+            if not isinstance(statement, ast.Return | ast.Raise | ast.Break | ast.Continue):
+                body.append(ast.increment_lineno(statement, number))
+            elif isinstance(statement, ast.Return) and statement.value:
+                body.append(ast.Expr(ast.increment_lineno(statement.value, number)))
+        number += line.count(b"\n")
+    return body

@@ -1,0 +1,234 @@
+"""What the interpreter knows about a program's values."""
+
+import ast
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from guards.readers.actions import Call
+from guards.readers.program.source import Source
+from guards.readers.values import Origin, Value, join, known, unknown
+
+MAX_OPTIONS = 24
+MAX_TEXT_OPTIONS = 8
+MAX_TEXT_PARTS = 200
+MAX_TEXT_LENGTH = 50_000
+UNSURE = object()
+
+
+class Truth(NamedTuple):
+    """How a value behaves as a condition."""
+
+    default: bool | None = None  # the outcome under default arguments, if that is known
+    yes: bool | None = None  # the outcome that means a person agreed
+    switch: str = ""  # the option or variable that decides it
+    wanted: bool = False  # it tests whether an input, such as a file name, was given
+
+
+class Datum(NamedTuple):
+    """A string, path, number, boolean or null."""
+
+    text: Value
+    default: object = UNSURE  # the plain value that it has under default arguments
+    switch: str = ""
+    wanted: bool = False
+    yes: bool | None = None
+    is_path: bool = False
+
+
+class Items(NamedTuple):
+    """A list, tuple, set or array. Changing one rebinds the variable that holds it."""
+
+    items: "tuple[Thing, ...]"
+
+
+class Outside(NamedTuple):
+    """Something whose code is not followed: a library, a parameter, or what either returned."""
+
+    name: str
+    receiver: Call | None = None
+    text: Value | None = None
+    ingredients: tuple[Call, ...] = ()  # the calls whose results went into it
+
+
+class Either(NamedTuple):
+    """One of several things. The unlikely ones need more than the default arguments."""
+
+    likely: "tuple[Thing, ...]"
+    unlikely: "tuple[Thing, ...]" = ()
+    truth: Truth | None = None
+
+
+class Method(NamedTuple):
+    owner: "Thing"
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Record:
+    """A dictionary, object, instance or module; or, by `kind`, a modelled library's object."""
+
+    fields: "dict[str, Thing]" = field(default_factory=dict)
+    kind: str = "dictionary"
+    complete: bool = True  # it has no fields but these
+    made_by: "Class | None" = None
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    source: Source
+    parent: "Scope | None" = None
+    born: int = 0  # the step at which it came to be
+    fields: "dict[str, Thing]" = field(default_factory=dict)
+    shared: tuple[str, ...] = ()  # named by `global` or `nonlocal`
+
+    def holding(self, name: str) -> "Scope | None":
+        scope: Scope | None = self
+        while scope is not None and name not in scope.fields:
+            scope = scope.parent
+        return scope
+
+
+@dataclass(eq=False, slots=True)
+class Function:
+    node: ast.FunctionDef | ast.AsyncFunctionDef
+    scope: Scope
+    owner: "Class | None" = None
+    decorators: list[Outside] = field(default_factory=list)
+    # For a command of click or typer: its options' defaults, and its subcommands.
+    options: "dict[str, Thing]" = field(default_factory=dict)
+    commands: "list[Function]" = field(default_factory=list)
+
+    def decorated(self, *names: str) -> bool:
+        return any(decorator.name.endswith(names) for decorator in self.decorators)
+
+
+@dataclass(eq=False, slots=True)
+class Class:
+    name: str
+    bases: "list[Thing]"
+    fields: "dict[str, Thing]"
+
+
+class Bound(NamedTuple):
+    """Something callable, with its first arguments given: a method, or a partial."""
+
+    callee: "Thing"
+    arguments: "tuple[Thing, ...]"
+    keywords: "Mapping[str, Thing]" = {}
+
+
+class Inherited(NamedTuple):
+    """What `super` stands for."""
+
+    instance: "Thing"
+    owner: Class
+
+
+Thing: TypeAlias = (
+    Datum | Items | Outside | Either | Method | Record | Function | Class | Bound | Inherited
+)
+
+
+def constant(value: object, switch: str = "") -> Datum:
+    if isinstance(value, bytes):
+        value = value.decode("latin-1")
+    if isinstance(value, int) and value.bit_length() > 64:
+        return mystery("number")
+    return Datum(known(value if isinstance(value, str) else str(value).lower()), value, switch)
+
+
+def mystery(name: str, origin: Origin = Origin.OUTPUT) -> Datum:
+    return Datum(unknown(name, origin))
+
+
+def parameter(name: str) -> Outside:
+    return Outside(name, text=unknown(name, Origin.INPUT))
+
+
+def string(text: Value, *, is_path: bool = False) -> Datum:
+    length = sum(len(part) for part in text.parts if isinstance(part, str))
+    if len(text.parts) > MAX_TEXT_PARTS or length > MAX_TEXT_LENGTH:
+        return mystery("long text")
+    return Datum(text, UNSURE if text.literal is None else text.literal, is_path=is_path)
+
+
+def verdict(truth: Truth) -> Datum:
+    """A boolean that behaves as `truth` says."""
+    if truth.default is None:
+        return Datum(UNKNOWN.text, UNSURE, truth.switch, truth.wanted, truth.yes)
+    text = TRUE.text if truth.default else FALSE.text
+    return Datum(text, truth.default, truth.switch, truth.wanted, truth.yes)
+
+
+NONE, TRUE, FALSE = constant(None), constant(True), constant(False)
+UNKNOWN = mystery("value")
+
+
+def options(thing: Thing) -> tuple[Thing, ...]:
+    return thing.likely + thing.unlikely if isinstance(thing, Either) else (thing,)
+
+
+def likeliest(thing: Thing) -> Thing:
+    return thing.likely[0] if isinstance(thing, Either) else thing
+
+
+def either(likely: Iterable[Thing], unlikely: Iterable[Thing] = ()) -> Thing:
+    first: list[Thing] = []
+    second: list[Thing] = []
+    for thing in likely:
+        first += thing.likely if isinstance(thing, Either) else (thing,)
+        second += thing.unlikely if isinstance(thing, Either) else ()
+    for thing in unlikely:
+        second += options(thing)
+    seen: set[object] = set()
+    first, second = _distinct(first, seen) or [UNKNOWN], _distinct(second, seen)
+    return Either(tuple(first), tuple(second)) if second or len(first) > 1 else first[0]
+
+
+def _distinct(things: list[Thing], seen: set[object]) -> list[Thing]:
+    kept: list[Thing] = []
+    for thing in things:
+        key = thing if isinstance(thing, Datum) else id(thing)
+        if key not in seen:
+            seen.add(key)
+            kept.append(thing)
+    limit = MAX_TEXT_OPTIONS if kept and isinstance(kept[0], Datum | Items) else MAX_OPTIONS
+    # The last is kept too: it is the one that every `if` on the way has added to.
+    return kept if len(kept) <= limit else [*kept[: limit - 2], kept[-1], UNKNOWN]
+
+
+def each(thing: Thing, change: Callable[[Thing], Thing]) -> Thing:
+    if isinstance(thing, Either):
+        return either(map(change, thing.likely), map(change, thing.unlikely))
+    return change(thing)
+
+
+def as_value(thing: Thing, depth: int = 0) -> Value:
+    """The text that a rule sees. The items of a list are joined by spaces."""
+    if isinstance(thing, Datum):
+        return thing.text
+    if isinstance(thing, Outside):
+        return thing.text or unknown(thing.name)
+    if isinstance(thing, Either):
+        return as_value(thing.likely[0], depth)
+    if isinstance(thing, Items) and depth < 2:
+        return joined(" ", [as_value(item, depth + 1) for item in thing.items[:40]])
+    if isinstance(thing, Record) and thing.kind == "dictionary" and not thing.fields:
+        return known("{}") if thing.complete else unknown("object")
+    return unknown("object")
+
+
+def joined(separator: str | Value, values: list[Value]) -> Value:
+    pieces = [piece for value in values for piece in (separator, value)]
+    return join(pieces[1:], globs=any(value.globs for value in values))
+
+
+def literal(thing: Thing | None) -> str | None:
+    """The string that it is under default arguments."""
+    datum = None if thing is None else likeliest(thing)
+    return datum.default if isinstance(datum, Datum) and isinstance(datum.default, str) else None
+
+
+def is_callable(thing: Thing) -> bool:
+    return isinstance(likeliest(thing), Function | Bound)
