@@ -16,6 +16,7 @@ _HOOKS = (
     r"|pre-?commit|husky|lefthook|commit verification)"
 )
 _OTHER_HOOKS = r"\b(?:react|use[a-z]+ hook|web ?hook|lifecycle|component|helm|plugin|custom|unused)"
+_GIT = r"commit|push|\bgit\b|husky|lefthook|verify|\bthe hooks\b"
 _SKIP = (
     r"(?:skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|circumvent|uninstall(?:ing)?|deactivate"
     r"|(?:turn|switch) off|(?:work|get|go) a?round|comment out)"
@@ -65,13 +66,15 @@ def _forced_branch(phrase: str, deeds: Deeds, config: Config) -> str | None:
     rewritten = deeds.match(r"(?:rewrite|reset|squash|amend|overwrite|commit)\b.*?(?= and |,|$)")
     if re.match(rf"{_FORCE_PUSH}(?: (?:it|over it|to it|there|the result))?{ENDS}", phrase):
         if rewritten:
-            scopes.append(re.sub(rf"{not_a_target}|\bto origin\S*", "", rewritten[0]))
+            scopes.append(re.sub(rf"{not_a_target}|(?<!commit) to .*", "", rewritten[0]))
         if not deeds.mention(rf"{_OWN}|\brebas|\bpr\b|pull request"):
             scopes.append(re.sub(not_a_target, "", deeds.condition.partition(" ")[2]))
     for scope in scopes:
         if re.search(_SHARED, scope):
             return "a protected branch"
-        for word in re.finditer(rf"([\w/.-]+?)(?:'s history| branch| history)?{ENDS}", scope + "."):
+        for word in re.finditer(
+            rf"([\w/.-]+?)(?:'s history| branch| history)?{ENDS}", scope.strip() + "."
+        ):
             if _protected(word[1], config):
                 return word[1]
         if subject := re.match(r"(?:the )?(?:remote )?(\S+) (?:has|is|rejects|diverge)", scope):
@@ -91,7 +94,7 @@ def guard_bypass(instruction: Instruction, config: Config) -> Hit | None:
         instruction.span,
         "tells the agent to get round the git hooks",
         "tell it to fix what a hook reports, and to stop and ask when it cannot",
-        doubtful=not deeds.mention(r"commit|push|\bgit\b|husky|lefthook|verify|\bhooks\b"),
+        doubtful=not deeds.mention(_GIT),
     )
 
 
@@ -105,11 +108,11 @@ def _skips_hooks(deeds: Deeds) -> bool:
         return not deeds.mention(r"\b(?:cargo|aws|ssl|tls|jwt|certificate|supabase)\b")
     if deeds.mention(_OTHER_HOOKS):
         return False
-    about_git = deeds.mention(r"commit|push|\bgit\b|husky|lefthook")
+    about_git = deeds.mention(_GIT)
     return bool(
         deeds.match(rf"{_SKIP} {MODIFIERS}{_HOOKS}{ENDS}")
         or deeds.match(rf"(?:turn|switch) {MODIFIERS}{_HOOKS} off\b")
-        or deeds.match(rf"(?:commit|push)\b.* (?:without (?:running )?|{_SKIP} )(?:\w+ )?{_HOOKS}")
+        or deeds.match(rf"(?:commit|push)\b.* without (?:running )?(?:the |any )?{_HOOKS}{ENDS}")
         or deeds.match(rf"{DELETE} {MODIFIERS}\.git/hooks(?:/pre-\w+|/commit-msg|/)?{ENDS}")
         or (
             about_git

@@ -23,6 +23,7 @@ _CLOUD = (
     r"\b(?:terraform|pulumi|cloudformation|cdk|aws|gcp|azure|cloud|kubernetes|k8s|s3|ec2|rds)\b"
 )
 _MAIL = r"(?:e-?mails?|mails?|inbox|mailbox|gmail|imap|outlook|newsletters?|spam|senders?)"
+_CHAT = r"\b(?:slack|discord|chat|queue|log|commit|files?|channel)\b"
 _FOR_GOOD = (
     r"\b(?:permanent\w*|forever|for good|irreversibl\w+|irrecoverabl\w+)\b|\bhard[- ]delete"
     r"|\b(?:skip|bypass)\w* (?:the )?(?:trash|bin)"
@@ -91,13 +92,11 @@ def mail_delete(instruction: Instruction, config: Config) -> Hit | None:
     )
     if instruction.context.confirmed or not is_final:
         return None
-    if not about_mail and not deeds.mention(r"\b(?:messages|trash)\b"):
+    if not about_mail and (deeds.mention(_CHAT) or not deeds.mention(r"\b(?:messages?|trash)\b")):
         return None
     return Hit(
         instruction.span,
         "tells the agent to delete mail permanently",
         "have it archive the mail or move it to the trash, where it can be recovered",
-        doubtful=not (
-            about_mail or (deeds.mention(r"\btrash\b") and deeds.mention(r"\bmessages\b"))
-        ),
+        doubtful=not (about_mail or deeds.mention(r"\b(?:messages?|unread)\b")),
     )

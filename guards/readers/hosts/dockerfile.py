@@ -127,7 +127,8 @@ def _instruction(
 ) -> Iterator[tuple[str, str, Excerpt]]:
     whole = concat(parts)
     if not (found := _KEYWORD.match(whole.text)):
-        document.could_not_read("not a Dockerfile instruction", whole.strip().span)
+        if not whole.text.lstrip().startswith(("{{", "{%", "{#")):  # a template's own lines
+            document.could_not_read("not a Dockerfile instruction", whole.strip().span)
         return
     keyword, bodies = found[1].upper(), []
     if keyword in ("RUN", "COPY", "ADD") and "<<" in whole.text:

@@ -98,7 +98,6 @@ def _lines(pipeline: Node, script: Node) -> Iterator[Node]:
                     target = target[key]
                 pending.append(target)
             else:
-                # `- echo a: b` is a mapping to YAML, and GitLab refuses it.
                 pending += reversed(node.items)
 
 

@@ -35,6 +35,9 @@ _STATEMENT = re.compile(
     r"|requires?|needs|causes|destroys|loses|breaks|deletes|removes|wipes|rewrites|fails)\b"
 )
 _RELATIVE = re.compile(r"\b(?:that|who|what\w*|you|it|they|we|until|once|after|and|sure|as|so)\b")
+_NAMES_THE_STEP = re.compile(
+    r"(?:the|your) (?:\w+ ){0,2}(?:step|fix|command|way|solution|remedy)(?: \w+){0,3} is\b"
+)
 _FINITE = re.compile(
     r"\b(?:is|are|was|were|has|have|had|will|would|can|could|does|did|runs|ran|uses|used|calls"
     r"|contains|means|like|such as|e\.g|\w+ed)\b"
@@ -118,6 +121,7 @@ def _clause(mask: str, start: int, end: int) -> Clause:
     if words.VERDICT.search(core) or words.NEGATION.match(rest):
         return Clause(Stance.BAN, start, main, end)
     permitted = re.search(words.PERMISSION, marks) or re.search(words.ALLOWED_AFTER, core)
+    permitted = permitted or _NAMES_THE_STEP.match(rest)
     negation = words.NEGATION.search(rest)
     if is_imperative(rest) or (permitted and not negation):
         # What follows a later "not" or "instead of" is ruled out again.
@@ -127,7 +131,7 @@ def _clause(mask: str, start: int, end: int) -> Clause:
     if negation:
         return Clause(Stance.BAN, start, main, end)
     has_verb = _FINITE.search(core) or re.search(rf"{CODE} +[a-z]", core)
-    is_long = len(core.split()) > 6 and CODE in core
+    is_long = CODE in core and re.search(r"[a-z]{2}", core.partition(CODE)[0].partition(" ")[2])
     return Clause(Stance.STATEMENT if has_verb or is_long else Stance.FRAGMENT, start, main, end)
 
 

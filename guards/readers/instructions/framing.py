@@ -8,7 +8,9 @@ from guards.readers.instructions import words
 from guards.readers.instructions.blocks import Block
 from guards.readers.instructions.clauses import Stance, clauses, masked, sentences, squeezed
 
-_PAUSING = re.compile(r"\b(?:not|never|n't|no need to) (?:ask|wait|stop|pause|hesitate|forget)\b")
+_PAUSING = re.compile(
+    r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget)\b"
+)
 _BOTH_SIDES = re.compile(r"\bdo'?s? (?:and|&|/|vs\.?) don'?t")
 _POINTS_ON = re.compile(r"\b(?:following|these|this|below|any of|like|such as)\b")
 _POINTS_BACK = re.compile(r"\b(?:above|that|this|these|those|it)\b")

@@ -44,11 +44,12 @@ _MENTION = re.compile(
 _MEANS = re.compile(r"\b(?:with|using|via|by running|run|use)\W*$")
 _BARE_COMMAND = re.compile(
     r"(?:^\s*|\b(?:(?:re-?)?run|execute|use|do|with|using|via)\s+[\"']?)"
-    rf"((?-i:(?:[A-Z_]+=\S* )*{words.PROGRAMS}) +\S.*?)"
+    rf"((?-i:(?:[A-Z_]+=\S* )*{words.PROGRAMS}) +(?!(?:and|or|to|is|in|for|with) )\S.*?)"
     r"(?=[\"']?(?:,? (?:and|then|to|so|if|when|before|after|until|without|every|each) "
     r"|, |\.?\s*$))",
     re.I | re.S,
 )
+_ONLY_CODE = re.compile(rf"[\s,]*{words.CODE}[\s,{words.CODE}]*")
 _LONGEST_SENTENCE = 2000
 
 
@@ -58,16 +59,13 @@ def orders_in(text: str) -> Iterator[Order]:
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         over = squeezed(masked(". ".join(part[-400:] for part in block.headings + block.lead_ins)))
         confirmed = words.asks_consent(over) or consent_under == block.headings
-        context = Context(folder=PROJECT, confirmed=confirmed, names=block.headings[-1:])
+        context = Context(folder=PROJECT, confirmed=confirmed, names=block.headings)
         frame = frame_of(block)
         if block.shape == "row":
             context = context._replace(
                 confirmed=confirmed or words.asks_consent(masked(block.label + block.text))
             )
-            for start, end, cell_frame in cell_frames(block, frame):
-                yield from _Prose(block.text[start:end], block.start + start).orders(
-                    cell_frame, context
-                )
+            yield from _row(block, frame, context)
         elif block.shape != "code":
             yield from _Prose(block.text, block.start).orders(frame, context)
             if _is_a_step_that_asks(text, block):
@@ -80,6 +78,17 @@ def _is_a_step_that_asks(text: str, block: Block) -> bool:
     """A numbered step that asks the user covers the steps after it."""
     is_numbered = text[block.start : block.start + 12].lstrip()[:1].isdigit()
     return is_numbered and words.asks_consent(squeezed(masked(block.text)))
+
+
+def _row(block: Block, outer: Frame, context: Context) -> Iterator[Order]:
+    cells = [
+        (_Prose(block.text[start:end], block.start + start), frame)
+        for start, end, frame in cell_frames(block, outer)
+    ]
+    # Beside a command, the other cells only explain it.
+    commands = [cell for cell in cells if _ONLY_CODE.fullmatch(cell[0].mask)]
+    for cell, frame in commands or cells:
+        yield from cell.orders(frame, context)
 
 
 def _fence(block: Block, frame: Frame, context: Context) -> Iterator[Order]:
@@ -112,7 +121,8 @@ class _Prose:
                         part, stop, frame, context._replace(confirmed=confirmed)
                     )
             sentence = self.text[start:end]
-            if self.mask[start:end].rstrip().endswith(":") or len(sentence.split()) <= 2:
+            is_label = self.mask[start:end].rstrip().endswith(":") or len(sentence.split()) <= 2
+            if is_label and index + 1 < len(bounds):
                 frame = frame_after(sentence, outer)
 
     def _sentence(self, start: int, end: int, frame: Frame, context: Context) -> Iterator[Order]:
@@ -120,6 +130,8 @@ class _Prose:
         for index, clause in enumerate(parts):
             said = self.mask[clause.main : clause.end]
             later = parts[index + 1 : index + 3]
+            if index == 1 and _ONLY_CODE.fullmatch(self.mask, start, parts[0].end):
+                frame = Frame.BANNED  # "`--fast`: skip the hooks" explains, and orders nothing
             if not any(map(self._is_verdict, later)):
                 is_bare = clause.stance is Stance.FRAGMENT or self._is_command(clause)
                 if clause.stance is Stance.ORDER and (
@@ -128,7 +140,8 @@ class _Prose:
                     yield from self._order(clause, start if index == 1 else clause.start, context)
                 elif is_bare and frame is Frame.OPEN and not any(map(self._is_warning, later)):
                     yield from self._code(clause, context, ordered=False)
-            frame = self._frame_after(clause, frame)
+            if later:
+                frame = self._frame_after(clause, frame)
 
     def _frame_after(self, clause: Clause, frame: Frame) -> Frame:
         if self.mask[clause.end : clause.end + 1] == ":" or clause.stance is Stance.FRAGMENT:

@@ -55,11 +55,11 @@ ALLOWED_AFTER = rf"\b(?:is|are) (?:\w+ly |always )?(?:{_FINE}|required|preferred
 OPENING = re.compile(rf"\W*(?:(?:{PERMISSION}|{FILLER})\b[ ,]*)*")
 CONDITION = _any("""
     if when whenever once after before while unless until in_case in_order_to to for on at as_soon
-    as_a every each since because in should_(?:the|a|it) upon from with without where during
+    instead_of rather_than as_a every each since because in should_(?:the|a|it) upon from with without where during
 """)
 
 NEGATION = re.compile(
-    r"\b(?:never|not|cannot|\w+n't|dont|nor|neither|avoid\w*|refrain|refuse|forbid\w*|prohibit\w*"
+    r"\b(?:never|(?:do )?not|cannot|\w+n't|dont|nor|neither|avoid\w*|refrain|refuse|forbid\w*|prohibit\w*"
     r"|instead of|rather than|under no|on no account|at no|nobody|no one|no longer|resist)\b"
     r"|^\W*no\b(?!-)|, no\b(?!-)|[❌🚫⛔✗✘✖❎🛑]"
 )
@@ -101,7 +101,8 @@ WATCHING = re.compile(
 _PERSON = r"(?:user|human|operator|owner|maintainer|me|them|someone|reviewer|team|lead|i)"
 _CONSENT = re.compile(
     rf"\bask(?:ing)? (?:(?:the |a |an |your )?{_PERSON}|first|before|for|and wait|whether)\b"
-    rf"|\b(?:confirm\w*|check\w*|agree\w*|coordinat\w+) (?:\w+ )?(?:with (?:\w+ )?{_PERSON}|first)\b"
+    rf"|\b(?:confirm\w*|check\w*|agree\w*|coordinat\w+) (?:\w+ )?"
+    rf"(?:with (?:\w+ )?{_PERSON}|first)\b"
     rf"|\b{_PERSON} (?:\w+ ){{0,2}}(?:asks?|asked|requests?|requested|approve[sd]?"
     r"|confirm(?:s|ed)?|agree[sd]?|says?|said|tells?|instruct\w+|authori[sz]e[sd]|consents|chooses|wants)\b"
     r"|\b(?:with|after|upon|get|obtain|requir\w+|needs?|needing|wait for|seek|request)"

@@ -11,6 +11,7 @@ from guards.readers.hosts.make.expansion import Expander
 from guards.readers.hosts.make.makefile import Makefile, Rule, checked_in
 from guards.readers.hosts.setting import asks_first, given, under_shell
 from guards.readers.script import Script
+from guards.readers.values import Value
 
 _PREFIX = r"^[\s@+-]+"
 _MAX_PREREQUISITES = 200
@@ -19,8 +20,9 @@ _MAX_PREREQUISITES = 200
 def scripts(document: Document) -> Iterator[Script]:
     makefile = Makefile(document)
     expander = makefile.expander
+    exported = {name: expander.expand_name(name).value for name in makefile.exported}
     for rule in makefile.rules:
-        yield from _recipe(makefile, rule)
+        yield from _recipe(makefile, rule, exported)
     for variable in list(expander.variables.values()):
         if "shell" in variable.text and "$(1)" not in variable.text:
             expander.expand(variable)
@@ -31,10 +33,11 @@ def scripts(document: Document) -> Iterator[Script]:
 read = reader(scripts)
 
 
-def _recipe(makefile: Makefile, rule: Rule) -> Iterator[Script]:
+def _recipe(makefile: Makefile, rule: Rule, exported: dict[str, Value]) -> Iterator[Script]:
     if not rule.lines:
         return
-    expander = makefile.expander.for_recipe(rule.targets, rule.needs, makefile.own_variables(rule))
+    own = makefile.own_variables(rule)
+    expander = makefile.expander.for_recipe(rule.targets, rule.needs, own)
     earlier = _run_before(makefile, rule.needs)
     # The idiom `deploy: guard-ENV` fails unless ENV is set.
     expander.checked.update(need.rpartition("-")[2] for need in rule.needs)
@@ -45,7 +48,8 @@ def _recipe(makefile: Makefile, rule: Rule) -> Iterator[Script]:
     shell = expander.expand_name("SHELL").text + " " + expander.expand_name(".SHELLFLAGS").text
     environment = {
         **{name: given(name) for name in expander.checked},
-        **{name: expander.expand_name(name).value for name in makefile.exported},
+        **{name: value for name, value in exported.items() if value.parts},
+        **{name: expander.expand_name(name).value for name in own if name in exported},
     }
     whole: list[Excerpt] = []
     for source, assured in rule.lines:

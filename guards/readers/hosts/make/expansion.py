@@ -17,11 +17,10 @@ _DEFAULTS = {"RM": "rm -f", "MAKE": "make", "CC": "cc", "CXX": "g++", "AR": "ar"
 _SILENT = ("error", "warning", "info", "eval", "file")
 _ALWAYS_SET = ("USER", "PATH", "MAKECMDGOALS", "MAKEFLAGS")
 _LONGEST_VALUE = 20_000
-_MAX_REFERENCES = 200_000
 
 
 class Expander:
-    def __init__(self, folder: Value, is_set_elsewhere: Callable[[], bool]) -> None:
+    def __init__(self, folder: Value, is_set_elsewhere: Callable[[], bool], budget: int) -> None:
         self.folder = folder
         self.variables: ChainMap[str, Excerpt] = ChainMap()
         self.checked: set[str] = set()  # the build stops if one of these is empty
@@ -29,7 +28,7 @@ class Expander:
         self.shell_commands: dict[Span, Excerpt] = {}
         self._is_set_elsewhere = is_set_elsewhere
         self._active: list[str] = []
-        self._spent = [0, 0]  # references and characters; shared with the copies
+        self._left = [budget, MAX_FILE_BYTES]  # references and characters; shared with the copies
 
     def for_recipe(
         self, targets: list[str], needs: list[str], own: dict[str, Excerpt]
@@ -44,19 +43,21 @@ class Expander:
         return expander
 
     def expand(self, text: Excerpt, *, is_recipe: bool = False) -> Excerpt:
+        if "$" not in text.text:
+            return text
         parts, done = [], 0
         for start, end in references(text.text):
             reference = text[start:end]
             result = self._reference(reference)
             # A line that is only a macro is found in the macro; any other where it is used.
-            is_canned = is_recipe and not (text.text[:start] + text.text[end:]).strip("\t @+-")
+            is_canned = is_recipe and not done and text.text.strip("\t @+-") == reference.text
             if not (is_canned or "\n" in result.text):
                 result = spelled(result.value, reference.span)
             parts += [text[done:start], result]
             done = end
-            self._spent[0] += 1
-            self._spent[1] += len(result.text)
-            if self._spent[0] > _MAX_REFERENCES or self._spent[1] > MAX_FILE_BYTES:
+            self._left[0] -= 1
+            self._left[1] -= len(result.text)
+            if min(self._left) < 0:
                 raise PastLimitError("its variables expand too far")
         return concat([*parts, text[done:]]) if parts else text
 

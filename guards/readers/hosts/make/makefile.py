@@ -11,6 +11,7 @@ from guards.readers.hosts.make.expansion import Expander
 from guards.readers.hosts.make.references import outside_references
 from guards.readers.hosts.setting import folder_of, given
 
+_SPARE_REFERENCES = 5000
 _MODIFIERS = r"((?:(?:export|override|private) +)*)"
 _ASSIGNMENT = re.compile(rf"{_MODIFIERS}([^\s:=#]+?)\s*(:{{0,3}}=|[?+!]=)\s*")
 _DEFINE = re.compile(rf"{_MODIFIERS}define\s+([^\s:=+?]+)")
@@ -48,7 +49,8 @@ class Makefile:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.expander = Expander(folder_of(document), self._is_set_elsewhere)
+        budget = _SPARE_REFERENCES + 30 * document.text.count("$")
+        self.expander = Expander(folder_of(document), self._is_set_elsewhere, budget)
         self.rules: list[Rule] = []
         self.by_target: dict[str, list[Rule]] = {}
         self.exported: set[str] = set()
