@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any, Literal, NamedTuple
@@ -13,10 +14,11 @@ from guards.git.scratch import DEFAULT_AUTHOR, Draft
 
 _REQUIRED = ("id", "expect", "why")
 _TYPES = {
-    **dict.fromkeys((*_REQUIRED, "message", "author"), str),
+    **dict.fromkeys((*_REQUIRED, "message", "author", "task"), str),
     "files": dict,
     "before": dict,
     "deleted": list,
+    "receipts": list,
     "known_miss": bool,
 }
 
@@ -28,6 +30,9 @@ class Case(NamedTuple):
     why: str
     draft: Draft
     known_miss: bool = False
+    # What the close-out guard holds a message against.
+    task: str = ""
+    receipts: Sequence[Mapping[str, Any]] = ()
 
 
 def fixture_files(rule: AnyRule, part: Literal["tuning", "holdout"]) -> list[Traversable]:
@@ -75,8 +80,8 @@ def _case(fields: Any, rule: AnyRule) -> Case:
     if fields["expect"] not in ("refuse", "pass"):
         raise GuardsError('\'expect\' must be "refuse" or "pass"')
     harmful = fields["expect"] == "refuse"
-    known_miss = fields.get("known_miss", False)
-    return Case(rule, fields["id"], harmful, fields["why"], _draft(fields), known_miss)
+    optional = {key: fields[key] for key in Case._field_defaults if key in fields}
+    return Case(rule, fields["id"], harmful, fields["why"], _draft(fields), **optional)
 
 
 def _draft(fields: dict[str, Any]) -> Draft:

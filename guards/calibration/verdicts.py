@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from guards.calibration.cases import Case
 from guards.catalog import load_guards, read_policy
+from guards.closeout.replay import with_fixture_evidence
 from guards.core.config import Config
 from guards.core.document import Unchecked
 from guards.core.engine import Engine
@@ -35,8 +36,10 @@ def judge_cases(cases: Sequence[Case], config: Config | None = None) -> list[Ver
     with scratch_history([case.draft for case in cases]) as (repository, commits):
         for case, commit in zip(cases, commits, strict=True):
             change = sources.committed(repository, commit)
-            guards = load_guards([case.rule.guard])
-            outcome = Engine(guards, config or read_policy(change.after).config).examine(change)
+            settings = config or read_policy(change.after).config
+            if case.rule.guard == "closeout":
+                change = with_fixture_evidence(change, settings, case.task, case.receipts)
+            outcome = Engine(load_guards([case.rule.guard]), settings).examine(change)
             own = [finding for finding in outcome.findings if finding.rule.id == case.rule.id]
             verdicts.append(Verdict(case, own, outcome.unchecked))
     return verdicts

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from guards.core.change import Tree
-from guards.core.errors import GuardsError
+from guards.core.errors import GuardsError, NewerFormatError
 
 CALIBRATION_PATH = ".guards/calibration.json"
 CALIBRATION_VERSION = 1
@@ -25,6 +25,15 @@ def read_local_rates(tree: Tree) -> dict[str, LocalRate]:
     data = tree.read(CALIBRATION_PATH)
     if data is None:
         return {}
+    try:
+        return _parse(data)
+    except NewerFormatError:
+        raise
+    except GuardsError as error:
+        raise GuardsError(f"{error}. Delete it and run `guards calibrate --write`") from None
+
+
+def _parse(data: bytes) -> dict[str, LocalRate]:
     from guards.core.stored import record_from, text_of, versioned_object
 
     text = text_of(data, CALIBRATION_PATH)

@@ -57,6 +57,11 @@ class Policy(NamedTuple):
         why = self._why_warns(rule, standing)
         return standing._replace(level="warn", why_warns=why) if why else standing
 
+    def level_of(self, rule: AnyRule) -> str:
+        """As its standing has it, or "off" for a rule that the config switches off."""
+        off = self.config.level_of(rule.guard, rule.name) == "off"
+        return "off" if off else self.standing_of(rule).level
+
     def rule_on(self, finding: Finding) -> Ruling:
         label = self.labels.get(finding.fingerprint)
         excuse = None

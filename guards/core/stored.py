@@ -36,4 +36,6 @@ def record_from(kind: type[Record], fields: object, name: str) -> Record:
     for key, expected in kind.__annotations__.items():
         if type(fields.get(key)) is not expected:
             raise GuardsError(f"{name}: '{key}' is missing or is not of type {expected.__name__}")
+        if expected is int and not 0 <= fields[key] < 2**31:
+            raise GuardsError(f"{name}: '{key}' is out of range")
     return kind(*(fields[key] for key in kind.__annotations__))

@@ -1,0 +1,125 @@
+"""The rules measured on a repository's own history."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from guards.calibration.measure import Measure
+from guards.calibration.plants import fault_in, judge_examples
+from guards.calibration.replay import Progress, Replay, replay
+from guards.calibration.tally import Cause, Tally, group_by_cause, state_of, tally
+from guards.calibration.verdicts import Verdict
+from guards.catalog import all_rules
+from guards.core.local_rates import LocalRate
+from guards.core.policy import Policy, Ruling
+from guards.core.rates import version_of
+from guards.core.rule import AnyRule
+from guards.core.text import plural
+from guards.git.history import Walk, newest_commits, offline_environment
+from guards.git.repository import Repository
+
+# Among fewer findings than this, one source behind most of them is no surprise.
+_ENOUGH_TO_DOUBT = 5
+
+
+@dataclass(frozen=True)
+class HistoryCalibration:
+    head: str | None
+    replay: Replay
+    rules: list[AnyRule]
+    plants: Mapping[str, list[Verdict]]
+    policy: Policy
+
+    def under(self, policy: Policy) -> "HistoryCalibration":
+        """The same replay, with other labels or stored rates."""
+        return replace(self, policy=policy)
+
+    @cached_property
+    def rulings(self) -> list[Ruling]:
+        return [self.policy.rule_on(finding) for finding in self.replay.findings]
+
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        return [
+            tally(
+                self._blank_measure(rule),
+                [ruling for ruling in self.rulings if ruling.finding.rule.id == rule.id],
+                self.policy.labels,
+            )
+            for rule in self.rules
+        ]
+
+    def unlabelled(self) -> list[Cause]:
+        labels = self.policy.labels
+        sure = (ruling for ruling in self.rulings if not ruling.finding.doubtful)
+        return group_by_cause((r for r in sure if state_of(r, labels) == "unlabelled"), labels)
+
+    def local_rates(self) -> dict[str, LocalRate]:
+        """What `--write` stores."""
+        config = self.policy.config
+        return {
+            each.measure.rule.id: LocalRate(
+                version_of(each.measure.rule, config),
+                each.measure.wrong,
+                each.undecided,
+                each.measure.of,
+                each.states["wrong"],
+                each.labelled,
+                each.earns_demotion(config.calibration),
+            )
+            for each in self.tallies
+            if not each.measure.unmeasured
+        }
+
+    def doubts(self) -> Iterator[str]:
+        """Signs that the figures tell of the instrument rather than of the history."""
+        causes = [cause for each in self.tallies for cause in each.causes]
+        total = sum(len(cause.copies) for cause in causes)
+        if total < _ENOUGH_TO_DOUBT:
+            return
+        for each in self.tallies:
+            share = sum(len(cause.copies) for cause in each.causes)
+            if 2 * share > total:
+                yield f"one rule, {each.measure.rule.id}, is behind {share} of {total} findings"
+        for cause in causes:
+            if 2 * len(cause.copies) > total:
+                first = cause.copies[-1].finding
+                yield (
+                    f"one line, first seen at {first.path}:{first.line}, is behind "
+                    f"{len(cause.copies)} of {total} findings, in {plural(cause.commits, 'commit')}"
+                    ": it counts as one cause"
+                )
+
+    def _blank_measure(self, rule: AnyRule) -> Measure:
+        plants = self.plants.get(rule.id, [])
+        caught = [verdict.refused for verdict in plants if verdict.case.harmful]
+        commits, idle = self.replay.commits, "no commit had a file that it reads"
+        if rule.guard == "closeout":
+            commits -= self.replay.before_adoption["commits"]
+            idle = "no commit since adoption owed a close-out"
+        unmeasured = fault_in(plants) or ("" if self.replay.read[rule.guard] else idle)
+        return Measure(rule, "history", 0, commits, sum(caught), len(caught), unmeasured)
+
+
+def calibrate_history(
+    repository: Repository,
+    policy: Policy,
+    max_commits: int | None = None,
+    progress: Progress | None = None,
+    start: str = "HEAD",
+) -> HistoryCalibration:
+    """Every commit is judged under `policy`, whatever config it had in its day."""
+    config = policy.config
+    head, walk = walk_from(repository, start, max_commits)
+    rules = [rule for rule in all_rules(config) if config.level_of(rule.guard, rule.name) != "off"]
+    plants = judge_examples(rules, config)
+    result = replay(repository, walk.commits, config, progress)
+    result.skipped += walk.skipped
+    return HistoryCalibration(head, result, rules, plants, policy)
+
+
+def walk_from(repository: Repository, start: str, limit: int | None) -> tuple[str | None, Walk]:
+    """No commit yet is an empty history; a broken HEAD is named as a missing commit."""
+    with Repository(repository.root, offline_environment(repository)) as offline:
+        head = offline.ask("rev-parse", "--quiet", "--verify", start, allow=[1]) or None
+        return head, newest_commits(offline, head, limit)

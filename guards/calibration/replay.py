@@ -1,0 +1,124 @@
+"""A repository's commits through the hook's engine. Only findings and counts are kept."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from guards.calibration.workers import in_workers, usable_cores
+from guards.catalog import all_rules, load_guards
+from guards.closeout.duty import is_required
+from guards.core.change import Change
+from guards.core.config import CONFIG_PATH, Config
+from guards.core.document import Unchecked
+from guards.core.engine import Engine
+from guards.core.finding import Finding
+from guards.core.rule import ChangeGuard
+from guards.git import sources
+from guards.git.history import Skipped, offline_environment
+from guards.git.process import GitError
+from guards.git.repository import Repository, ShallowCloneError
+
+# Neighbours go to one worker, which then judges the blobs that they share once.
+_BATCH = 20
+_BATCHES_A_WORKER_NEEDS = 3
+
+
+@dataclass
+class Replay:
+    commits: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: dict[str, Unchecked] = field(default_factory=dict)  # one for each path
+    read: Counter[str] = field(default_factory=Counter)  # commits with work in them, by guard
+    # Commits from before the guards were adopted: all, those that would owe a close-out today,
+    # and those of them that have a good one.
+    before_adoption: Counter[str] = field(default_factory=Counter)
+
+    def add(self, older: "Replay") -> None:
+        self.commits += older.commits
+        self.skipped += older.skipped
+        self.findings += older.findings
+        for path, entry in older.unchecked.items():
+            self.unchecked.setdefault(path, entry)
+        self.read += older.read
+        self.before_adoption += older.before_adoption
+
+
+Progress = Callable[[Iterable[Replay], int], Iterable[Replay]]  # wraps that many batches
+
+
+def replay(
+    repository: Repository, commits: Sequence[str], config: Config, progress: Progress | None = None
+) -> Replay:
+    total = Replay()
+    batches = replay_batches(repository, commits, config)
+    for batch in progress(batches, -(-len(commits) // _BATCH)) if progress else batches:
+        total.add(batch)
+    return total
+
+
+def replay_batches(
+    repository: Repository, commits: Sequence[str], config: Config
+) -> Iterator[Replay]:
+    """In the order of `commits`, however many cores share the work."""
+    batches = [commits[start : start + _BATCH] for start in range(0, len(commits), _BATCH)]
+    setup = (repository.root, offline_environment(repository), config)
+    workers = min(usable_cores(), len(batches) // _BATCHES_A_WORKER_NEEDS)
+    rules = {rule.id: rule for rule in all_rules(config)}
+    for batch in in_workers(_Replayer, setup, batches, workers):
+        batch.findings = [each._replace(rule=rules[each.rule.id]) for each in batch.findings]
+        yield batch
+
+
+class _Replayer:
+    def __init__(self, root: str, environment: dict[str, str], config: Config) -> None:
+        self._repository = Repository(root, environment)
+        self._config = config
+        self._guards = load_guards()
+        self._engine = Engine(self._guards, config)
+
+    def __call__(self, commits: Sequence[str]) -> Replay:
+        result = Replay()
+        with self._repository:
+            for commit in commits:
+                try:
+                    self._judge(sources.committed(self._repository, commit), result)
+                except ShallowCloneError:
+                    result.skipped.append(Skipped(commit, "shallow boundary: its parent is absent"))
+                except GitError as error:
+                    result.skipped.append(Skipped(commit, f"missing object: {error}"))
+        result.findings = [_portable(finding) for finding in result.findings]
+        return result
+
+    def _judge(self, change: Change, into: Replay) -> None:
+        findings, unchecked, files = self._engine.examine(change)
+        read = {guard for guard, _ in files}
+        read.update(
+            guard.name
+            for guard in self._guards
+            if isinstance(guard, ChangeGuard) and guard.concerns(change)
+        )
+        others = [finding for finding in findings if finding.rule.guard != "closeout"]
+        faulty, owes = len(others) < len(findings), is_required(change, self._config)
+        adopted = _guards_adopted(change)
+        if not adopted:
+            into.before_adoption.update(commits=1, owing=owes, complying=owes and not faulty)
+            findings = others
+        if not (adopted and (owes or faulty)):
+            read.discard("closeout")
+        into.commits += 1
+        into.findings += findings
+        into.read.update(read)
+        for entry in unchecked:
+            into.unchecked.setdefault(entry.path, entry)
+
+
+def _guards_adopted(change: Change) -> bool:
+    if change.after.read(CONFIG_PATH) is not None:
+        return True
+    return b"guards-closeout" in (change.after.read(".pre-commit-config.yaml") or b"")
+
+
+def _portable(finding: Finding) -> Finding:
+    """A rule's check may be a closure, which cannot pass between processes."""
+    return finding._replace(rule=replace(finding.rule, check=None))

@@ -1,0 +1,49 @@
+"""Writing a repository's labels and rates."""
+
+import os
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from guards.calibration.history import HistoryCalibration
+from guards.core.errors import GuardsError
+from guards.core.files import FolderTree, is_inside, write_atomically
+from guards.core.finding import Finding
+from guards.core.labels import LABELS_PATH, Label, dump_labels, read_labels
+from guards.core.limits import MAX_FILE_BYTES
+from guards.core.local_rates import CALIBRATION_PATH, dump_local_rates
+from guards.core.text import decode
+
+ATTRIBUTES_PATH = ".guards/.gitattributes"
+
+
+def label_for(finding: Finding, verdict: str, reason: str) -> Label:
+    return Label(finding.fingerprint, verdict, reason, finding.rule.id, finding.path, at="")
+
+
+def save_labels(tree: FolderTree, new: Iterable[Label]) -> None:
+    """Each replaces any other on its fingerprint. Saying the same again changes nothing."""
+    stored = read_labels(tree)
+    labels = dict(stored)
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    for label in new:
+        earlier = stored.get(label.fingerprint)
+        if earlier is None or (earlier.verdict, earlier.reason) != (label.verdict, label.reason):
+            labels[label.fingerprint] = label._replace(at=now)
+    if labels != stored:
+        attributes = decode(tree.read(ATTRIBUTES_PATH) or b"")
+        if "labels.jsonl" not in attributes:
+            _write(tree, ATTRIBUTES_PATH, f"labels.jsonl merge=union\n{attributes}".encode())
+        _write(tree, LABELS_PATH, dump_labels(labels.values()))
+
+
+def save_rates(tree: FolderTree, result: HistoryCalibration) -> None:
+    _write(tree, CALIBRATION_PATH, dump_local_rates(result.local_rates(), result.head))
+
+
+def _write(tree: FolderTree, path: str, content: bytes) -> None:
+    place = os.path.realpath(os.path.join(tree.root, path))
+    if not is_inside(place, tree.root):
+        raise GuardsError(f"{path} leads out of the repository through a symlink")
+    if len(content) > MAX_FILE_BYTES:
+        raise GuardsError(f"{path} would grow past {MAX_FILE_BYTES:,} bytes; it was left as it is")
+    write_atomically(place, content)

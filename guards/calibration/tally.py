@@ -1,0 +1,92 @@
+"""One rule's findings in a history, set against their labels."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from guards.calibration.measure import Measure
+from guards.core.config import CalibrationConfig
+from guards.core.labels import Label
+from guards.core.policy import Ruling
+
+# Copies of a line may be labelled differently; the line takes the first of these that it has.
+STATES = ("wrong", "right", "unlabelled", "accepted", "waived")
+
+
+class Cause(NamedTuple):
+    """One line, with every place in the history where it was flagged."""
+
+    copies: list[Ruling]
+    state: str
+
+    @property
+    def commits(self) -> int:
+        return commits_in(self.copies)
+
+    @property
+    def files(self) -> int:
+        return len({copy.finding.path for copy in self.copies})
+
+
+class Tally(NamedTuple):
+    """Doubtful findings never refuse anything, so they are counted apart from all the rest."""
+
+    measure: Measure
+    causes: list[Cause]  # the most copied first
+    doubtful: int
+    flagged: int  # commits with a finding, excused or not
+    blocked: int  # commits that today's levels and labels refuse
+    undecided: int  # commits with an unlabelled finding and no wrong one
+
+    @property
+    def states(self) -> Counter[str]:
+        return Counter(cause.state for cause in self.causes)
+
+    @property
+    def labelled(self) -> int:
+        return sum(self.states[state] for state in ("right", "wrong", "accepted"))
+
+    def earns_demotion(self, limits: CalibrationConfig) -> bool:
+        wrong = self.states["wrong"]
+        if self.measure.unmeasured or wrong < max(limits.min_wrong_findings, 1):
+            return False
+        return (
+            wrong / self.labelled > limits.max_wrong_per_finding
+            or self.measure.wrong / self.measure.of > limits.max_wrong_per_commit
+        )
+
+
+def tally(blank: Measure, rulings: list[Ruling], labels: Mapping[str, Label]) -> Tally:
+    """`blank` has all but the count of commits that were wrongly flagged."""
+    sure = [ruling for ruling in rulings if not ruling.finding.doubtful]
+    wrong = [ruling for ruling in sure if state_of(ruling, labels) == "wrong"]
+    open_ = [ruling for ruling in sure if state_of(ruling, labels) == "unlabelled"]
+    return Tally(
+        blank._replace(wrong=commits_in(wrong)).doubted(blank.unmeasured),
+        group_by_cause(sure, labels),
+        doubtful=len(rulings) - len(sure),
+        flagged=commits_in(sure),
+        blocked=commits_in(ruling for ruling in sure if ruling.blocks),
+        undecided=commits_in(wrong + open_) - commits_in(wrong),
+    )
+
+
+def group_by_cause(rulings: Iterable[Ruling], labels: Mapping[str, Label]) -> list[Cause]:
+    groups: dict[str, list[Ruling]] = {}
+    for ruling in rulings:
+        groups.setdefault(ruling.finding.cause, []).append(ruling)
+    return [
+        Cause(copies, min((state_of(copy, labels) for copy in copies), key=STATES.index))
+        for copies in sorted(groups.values(), key=len, reverse=True)
+    ]
+
+
+def state_of(ruling: Ruling, labels: Mapping[str, Label]) -> str:
+    if ruling.finding.waived:
+        return "waived"
+    label = labels.get(ruling.finding.fingerprint)
+    return "unlabelled" if label is None else label.verdict
+
+
+def commits_in(rulings: Iterable[Ruling]) -> int:
+    return len({ruling.finding.commit for ruling in rulings})

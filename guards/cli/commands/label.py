@@ -1,0 +1,75 @@
+"""`guards label`"""
+
+import re
+
+import click
+
+from guards.calibration.search import find_finding
+from guards.calibration.store import label_for, save_labels
+from guards.catalog import judge, read_policy
+from guards.cli.options import format_option
+from guards.core.labels import LABELS_PATH, VERDICTS, Label
+from guards.core.policy import Policy
+from guards.core.text import plural, printable
+from guards.git import sources
+from guards.git.repository import Repository
+from guards.git.trees import WorkingTree
+from guards.output.data import to_json
+
+_EXISTING = "existing"
+
+
+def _fingerprint(_: click.Context, __: click.Parameter, text: str) -> str:
+    fingerprint = text.strip().strip("[]").lower()
+    if fingerprint != _EXISTING and not re.fullmatch("[0-9a-f]{12}", fingerprint):
+        raise click.BadParameter("it is the 12 hex digits in brackets on a finding's first line")
+    return fingerprint
+
+
+def _reason(_: click.Context, __: click.Parameter, text: str) -> str:
+    if not text.strip():
+        raise click.BadParameter("say why, for whoever reviews the label")
+    return text.strip()
+
+
+@click.command("label")
+@click.argument("fingerprint", callback=_fingerprint)
+@click.argument("verdict", type=click.Choice(VERDICTS))
+@click.option("--reason", required=True, callback=_reason, help="Why; the reviewer sees it.")
+@format_option()
+def command(fingerprint: str, verdict: str, reason: str, form: str) -> None:
+    """Record whether a finding was right.
+
+    \b
+    right     it is a real danger, and still blocks
+    wrong     a false positive: it stops blocking, and counts against its rule
+    accepted  right, but kept on purpose: it stops blocking
+
+    The FINGERPRINT `existing` accepts all that `guards check --all` refuses.
+    """
+    if fingerprint == _EXISTING and verdict != "accepted":
+        raise click.UsageError("Findings can be accepted all at once, but judged only one by one.")
+    with Repository() as repository:
+        tree = WorkingTree(repository)
+        labels = _labels(repository, read_policy(tree), fingerprint, verdict, reason)
+        save_labels(tree, labels)
+    if form == "json":
+        fields = ("fingerprint", "verdict", "reason", "rule", "path")
+        rows = [{field: getattr(label, field) for field in fields} for label in labels]
+        click.echo(to_json({"labels": rows}))
+        return
+    for label in labels:
+        click.echo(printable(f"{label.verdict}  {label.rule}  {label.path}  [{label.fingerprint}]"))
+    saved = f"{plural(len(labels), 'label')} in {LABELS_PATH}; commit the .guards folder"
+    click.echo(f"guards: {saved if labels else 'nothing is refused, so nothing was labelled'}")
+
+
+def _labels(
+    repository: Repository, policy: Policy, fingerprint: str, verdict: str, reason: str
+) -> list[Label]:
+    if fingerprint == _EXISTING:
+        rulings = judge([sources.tracked_files(repository)], policy).rulings
+        return [label_for(ruling.finding, verdict, reason) for ruling in rulings if ruling.blocks]
+    if (earlier := policy.labels.get(fingerprint)) is not None:
+        return [earlier._replace(verdict=verdict, reason=reason)]
+    return [label_for(find_finding(repository, policy.config, fingerprint), verdict, reason)]
