@@ -5,10 +5,15 @@ import os
 import click
 
 from guards.catalog import judge, read_policy
+from guards.cli.advice import advise_on_command
 from guards.cli.options import format_option, only_option, show
-from guards.git import sources
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
+from guards.install.invocation import Invocation
+
+_MESSAGE_STAGE_MISSING = """\
+warning  guards-closeout is configured, but no commit-msg hook is installed, so it never runs
+  fix: pre-commit install --hook-type commit-msg (prek takes the same words)"""
 
 
 class _FilesLast(click.Command):
@@ -27,25 +32,18 @@ class _FilesLast(click.Command):
 
 @click.command("pre-commit", cls=_FilesLast)
 @click.argument("files", nargs=-1)
+@click.option("--staged", is_flag=True, help="Git is the caller, whatever a runner has exported.")
 @only_option
 @format_option("sarif", "github")
-def command(files: tuple[str, ...], only: tuple[str, ...], form: str) -> int:
+def command(files: tuple[str, ...], staged: bool, only: tuple[str, ...], form: str) -> int:
     """Judge the commit being made, or what a runner hands over."""
-    under_runner = "PRE_COMMIT" in os.environ
-    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     with Repository() as repository:
-        tree = WorkingTree(repository)
-        if start and end:
-            change = sources.net_change(repository, start, end)
-        elif "GIT_INDEX_FILE" in os.environ or not files:
-            change = sources.staged(repository)
-        else:
-            # `run --all-files` and `run --files` look alike, and have nothing staged.
-            change = sources.named_files(tree, files)
-        report = judge([change], read_policy(tree), only)
-        if under_runner:
-            # The runner leaves out what the user's `files` and `exclude` patterns reject.
-            present = {edit.path for edit in change.edits if edit.new is not None}
-            named = {os.path.normpath(file).replace(os.sep, "/") for file in files}
-            report = report.without(present - named if files else ())
-    return show(report, form, quiet=True)
+        invocation = Invocation(repository, files, only, native=staged)
+        change = invocation.change()
+        report = judge([change], read_policy(WorkingTree(repository)), only)
+        report = invocation.without_excluded(report, change)
+        if invocation.lacks_message_stage():
+            click.echo(_MESSAGE_STAGE_MISSING, err=True)
+    status = show(report, form, quiet=True)
+    advise_on_command(report)
+    return status

@@ -1,0 +1,109 @@
+"""`guards init`"""
+
+import os
+import shlex
+
+import click
+
+from guards.catalog import judge, read_policy
+from guards.checks.propose import propose_checks
+from guards.core.errors import GuardsError
+from guards.core.policy import Policy
+from guards.core.text import plural, printable
+from guards.git import sources
+from guards.git.hooks import is_bare
+from guards.git.repository import Repository
+from guards.git.trees import WorkingTree
+from guards.install.doctor.gaps import AIDER_FIX, AIDER_SKIPS, aider_runs_hooks
+from guards.install.origin import install_hint
+from guards.install.runner_config import our_entries
+from guards.install.setup import chosen_pin, set_up, set_up_server
+from guards.install.steps import Account
+from guards.install.undo import undo
+from guards.output.text import place_of
+
+_RECENT_COMMITS = 200
+_LISTED_FINDINGS = 20
+_ACCEPT_ALL = 'guards label existing accepted --reason "There before the guards"'
+
+
+@click.command("init")
+@click.option("--repo", "url", metavar="URL", help="The git URL of repo-guards to pin.")
+@click.option("--rev", metavar="REV", help="The tag or commit to pin.")
+@click.option("--undo", "undoing", is_flag=True, help="Take out what this command added.")
+def command(url: str | None, rev: str | None, undoing: bool) -> None:
+    """Set this repository up: config, pre-commit entries, every hook stage.
+
+    It asks nothing and is safe to repeat. In a bare repository it installs the pre-receive hook.
+    """
+    if undoing and (url or rev):
+        raise click.UsageError("--undo takes no --repo or --rev.")
+    with Repository() as repository:
+        if undoing:
+            _show(undo(repository), "nothing to undo")
+            return
+        pin = chosen_pin(url, rev)
+        if is_bare(repository):
+            _show(set_up_server(repository), "already set up")
+            return
+        tree = WorkingTree(repository)
+        read_policy(tree)  # a config that the hooks would choke on stops us here
+        account = set_up(repository, pin, propose_checks(tree), lambda text: _say(text, err=True))
+        if not aider_runs_hooks(tree):
+            account.notes.append(f"{AIDER_SKIPS}. If anyone here uses it, {AIDER_FIX}.")
+        if hint := install_hint():
+            account.notes.append(f"The hooks will find it, but {hint}")
+        _show(account, "already set up")
+        if account.to_commit:
+            names = (os.path.relpath(path).replace(os.sep, "/") for path in account.to_commit)
+            _say("")
+            _say(f"Next: git add {shlex.join(dict.fromkeys(names))}")
+            _say("Commit those, and `guards doctor` proves that the hooks are live.")
+        _look_back(repository, read_policy(tree))
+
+
+def _say(line: str, *, err: bool = False) -> None:
+    click.echo(printable(line), err=err)
+
+
+def _show(account: Account, otherwise: str) -> None:
+    for action, subject, detail in account.steps:
+        _say(f"{action:<9}  {subject}" + (f"  ({detail})" if detail else ""))
+    if not account.steps:
+        _say(f"guards: {otherwise}")
+    for note in account.notes:
+        _say(f"{'note':<9}  {note}")
+
+
+def _look_back(repository: Repository, policy: Policy) -> None:
+    """The hooks are in by now, so a history that cannot be read is no failure of the setup."""
+    from guards.calibration.history import calibrate_history
+    from guards.output.history import brief
+
+    try:
+        click.echo("\n" + brief(calibrate_history(repository, policy, max_commits=_RECENT_COMMITS)))
+        _list_existing(repository, policy)
+    except GuardsError as error:
+        _say(f"guards: set up, but could not judge what is here already: {error}", err=True)
+
+
+def _list_existing(repository: Repository, policy: Policy) -> None:
+    report = judge([sources.tracked_files(repository)], policy)
+    hooks = [entry for entry in our_entries(repository.root) if entry.stage == "pre-commit"]
+    refused = [
+        ruling.finding
+        for ruling in report.rulings
+        if ruling.blocks and not (hooks and all(h.excludes(ruling.finding.path) for h in hooks))
+    ]
+    _say("")
+    if not refused:
+        _say("`pre-commit run --all-files` would refuse nothing in the files as they stand.")
+        return
+    count = plural(len(refused), "existing finding")
+    _say(f"`pre-commit run --all-files` would refuse {count}; a commit that adds none passes.")
+    for finding in refused[:_LISTED_FINDINGS]:
+        _say(f"  {finding.rule.id}  {place_of(finding)}  {finding.message}")
+    if len(refused) > _LISTED_FINDINGS:
+        _say(f"  and {len(refused) - _LISTED_FINDINGS:,} more")
+    _say("See them in full with `guards check --all`, or accept them all:")
+    _say(f"  {_ACCEPT_ALL}")

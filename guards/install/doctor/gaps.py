@@ -1,0 +1,94 @@
+"""The ways round hooks that work: agents that skip them, and nothing in CI behind them."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from guards.core.change import Tree
+from guards.core.config import CONFIG_PATH
+from guards.core.policy import Policy
+from guards.core.rule import AnyRule
+from guards.core.text import decode
+from guards.git.hooks import hooks_paths, runs_hooks_from_config
+from guards.git.repository import Repository
+from guards.git.trees import WorkingTree
+from guards.install.doctor.result import Diagnosis
+from guards.install.hook_files import CLIENT_STAGES
+from guards.install.redirection import declared_stages
+
+AIDER_SKIPS = "aider skips git hooks by default"
+AIDER_FIX = "put `git-commit-verify: true` in .aider.conf.yml"
+
+_CI_FILES = (
+    *(".github/*.y*ml", ".gitea/workflows/*", ".forgejo/workflows/*", "*.gitlab-ci.y*ml"),
+    *(".gitlab/*.y*ml", ".circleci/*", ".buildkite/*", ".woodpecker*", ".ci/*", "ci/*"),
+    *("azure-pipelines*.y*ml", "bitbucket-pipelines.yml", "*Jenkinsfile", ".travis.yml"),
+    *(".drone.yml", "Makefile", "justfile", "tox.ini"),
+)
+_RUNS_GUARDS = r"^[^#\n]*(?:\bguards\"? ci\b|\buses: *\S*repo-guards)"
+_RUNS_RUNNER = r"^[^#\n]*\b(?:pre-commit run|prek run|pre-commit/action|prek-action)"
+
+
+def aider_runs_hooks(tree: Tree) -> bool:
+    settings = decode(tree.read(".aider.conf.yml") or b"")
+    return bool(re.search(r"(?im)^git-commit-verify: *[\"']?(?:true|yes|on)\b", settings))
+
+
+def find_gaps(
+    repository: Repository, policy: Policy, rules: Sequence[AnyRule]
+) -> Iterator[Diagnosis]:
+    tree = WorkingTree(repository)
+    yield _redirection(repository)
+    yield _aider(repository, tree)
+    yield _ci_job(tree)
+    if stale := [rule.id for rule in rules if policy.standing_of(rule).stale]:
+        message = f"stale: {', '.join(stale)} changed since this repository was calibrated"
+        yield Diagnosis("gap", "rates", message, "guards calibrate --history --write")
+    if policy.config.closeout.require == "agents":
+        yield Diagnosis(
+            "note",
+            "closeout",
+            'in CI, require = "agents" sees only commits that carry an agent\'s trailer',
+            f'require = "all" under [closeout] in {CONFIG_PATH} closes that gap',
+        )
+
+
+def _redirection(repository: Repository) -> Diagnosis:
+    subject = "core.hooksPath"
+    if len(declared_stages(repository)) == len(CLIENT_STAGES):
+        return Diagnosis("ok", subject, "the hooks are declared in git config, out of its reach")
+    modern = runs_hooks_from_config(repository)
+    fix = "guards init" if modern else "upgrade to git 2.54 or later, then run `guards init`"
+    if any(each.scope == "command" for each in hooks_paths(repository)):
+        return Diagnosis("gap", subject, "redirected by this shell's GIT_CONFIG_* variables", fix)
+    used = any(os.path.exists(os.path.join(repository.root, n)) for n in (".gemini", "GEMINI.md"))
+    message = "Gemini CLI skips git hooks by redirecting it, and any other caller can"
+    return Diagnosis("gap" if used or modern else "note", subject, message, fix)
+
+
+def _aider(repository: Repository, tree: Tree) -> Diagnosis:
+    if aider_runs_hooks(tree):
+        return Diagnosis("ok", "aider", ".aider.conf.yml makes it run the hooks")
+    used = any(name.startswith(".aider") for name in os.listdir(repository.root))
+    if not used and repository.find_commit("HEAD"):
+        recent = repository.run("rev-list", "--max-count=200", "--format=%an %cn%n%b", "HEAD", "--")
+        used = b"(aider)" in recent or b"@aider.chat" in recent
+    return Diagnosis("gap" if used else "note", "aider", AIDER_SKIPS, AIDER_FIX)
+
+
+def _ci_job(tree: Tree) -> Diagnosis:
+    texts = {
+        path: decode(tree.read(path) or b"")
+        for path in tree.paths()
+        if any(fnmatchcase(path, pattern) for pattern in _CI_FILES)
+    }
+    fix = "add a job that runs `guards ci`; hooks/ in repo-guards has GitHub and GitLab templates"
+    for path, text in texts.items():
+        if re.search(_RUNS_GUARDS, text, re.MULTILINE):
+            return Diagnosis("ok", "ci", f"{path} runs `guards ci`")
+    for path, text in texts.items():
+        if re.search(_RUNS_RUNNER, text, re.MULTILINE):
+            message = f"{path} runs only the file hooks, so no CI job reads commit messages"
+            return Diagnosis("gap", "ci", message, fix)
+    return Diagnosis("gap", "ci", "no CI job catches a commit that skipped the hooks", fix)

@@ -1,0 +1,105 @@
+"""Real commits and a real push, in a scratch repository that borrows the installed hooks.
+
+The user's own repository is only read, and hooks that are not ours stay out where they can.
+"""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from guards.core.files import write_atomically
+from guards.core.rule import Example
+from guards.git.hooks import Attempt, attempt, settings_matching
+from guards.git.process import environment_for_another_repository, run_git
+from guards.git.repository import Repository
+from guards.install.hook_files import HookFolder
+from guards.install.runner_config import RUNNER_CONFIG, entries, read_runner_config
+
+_IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "guards doctor"), ("EMAIL", "doctor@example.invalid"))
+}
+# The trailer marks the commit as an agent's, so it owes a close-out, and it has none.
+_OPEN_MESSAGE = "Plant a commit with no close-out\n\nCo-authored-by: Codex <noreply@openai.com>\n"
+_CLOSED_MESSAGE = "Plant a danger\n\nNot-verified: everything, it is a plant\nOpen: none\n"
+
+
+class Probe:
+    def __init__(self, folder: str) -> None:
+        self.folder = os.path.join(folder, "work")
+        self._remote = os.path.join(folder, "remote.git")
+        self._environment = {**environment_for_another_repository(), **_IDENTITY}
+        self._environment["GUARDS_DOCTOR"] = "1"
+        run_git(["init", "-q", "--template=", "work"], folder, environment=self._environment)
+
+    def commit_danger(self, plant: Example) -> Attempt:
+        write_atomically(os.path.join(self.folder, plant.path), plant.text.encode())
+        self.git("add", "--force", "--", plant.path)
+        outcome = self._attempt("commit", "-m", _CLOSED_MESSAGE)
+        self.git("rm", "-q", "--force", "--", plant.path)
+        return outcome
+
+    def commit_without_closeout(self) -> Attempt:
+        return self._attempt("commit", "--allow-empty", "-m", _OPEN_MESSAGE)
+
+    def delete_remote_branch(self, branch: str) -> Attempt:
+        self.git("branch", "-M", branch)
+        self.git("clone", "-q", "--bare", "--template=", ".", self._remote)
+        self.git("--git-dir", self._remote, "config", "receive.denyDeleteCurrent", "ignore")
+        return self._attempt("push", self._remote, f":refs/heads/{branch}")
+
+    def git(self, *arguments: str) -> str:
+        return run_git(arguments, self.folder, environment=self._environment).decode().strip()
+
+    def _attempt(self, *arguments: str) -> Attempt:
+        outcome = attempt(arguments, self.folder, self._environment)
+        return outcome._replace(output=re.sub(r"\x1b\[[0-9;]*m", "", outcome.output))
+
+
+@contextmanager
+def probe_of(repository: Repository, hooks: HookFolder) -> Iterator[Probe]:
+    with tempfile.TemporaryDirectory(prefix="guards-doctor-") as folder:
+        probe = Probe(folder)
+        _copy_policy(repository, probe)
+        probe.git("add", "--force", "--all")
+        first = probe.git("commit-tree", "--no-gpg-sign", "-m", "Start", probe.git("write-tree"))
+        probe.git("update-ref", "HEAD", first)
+
+        switched_off = hooks.is_switched_off and hooks.setting is not None
+        for key, value in (
+            ("core.hooksPath", os.devnull if switched_off else hooks.path),
+            ("commit.gpgSign", "false"),
+            *settings_matching(repository, r"^(guards\.|hook\.guards-)"),
+        ):
+            probe.git("config", key, value)
+        yield probe
+
+
+def _copy_policy(repository: Repository, probe: Probe) -> None:
+    for source, target in (
+        *(
+            (os.path.join(repository.root, ".guards", name), os.path.join(".guards", name))
+            for name in ("config.toml", "calibration.json")
+        ),
+        (os.path.join(repository.common_dir, "guards", "declared"), ".git/guards/declared"),
+    ):
+        if os.path.isfile(source):
+            os.makedirs(os.path.dirname(os.path.join(probe.folder, target)), exist_ok=True)
+            shutil.copyfile(source, os.path.join(probe.folder, target))
+
+    if os.path.exists(os.path.join(repository.root, RUNNER_CONFIG)):
+        config = read_runner_config(repository.root)
+        repos = []
+        for entry in entries(config):
+            if entry.stage:
+                # A relative path is relative to the user's repository, not to this one.
+                near = os.path.join(repository.root, url := str(entry.repo.get("repo")))
+                url = near if url != "local" and os.path.isdir(near) else url
+                repos.append({**entry.repo, "repo": url, "hooks": [entry.hook]})
+        text = json.dumps({**config, "repos": repos}, default=str)
+        write_atomically(os.path.join(probe.folder, RUNNER_CONFIG), text.encode())

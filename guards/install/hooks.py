@@ -1,0 +1,85 @@
+"""Every stage that the guards need: through a runner where one will have it, else natively."""
+
+import os
+from contextlib import suppress
+
+from guards.git.hooks import change_setting
+from guards.git.repository import Repository
+from guards.install import redirection
+from guards.install.hook_files import (
+    CLIENT_STAGES,
+    MARKER,
+    HookFolder,
+    default_folder,
+    hook_folder,
+    script_text,
+)
+from guards.install.journal import Journal
+from guards.install.native import install_script, reads_own_name, remove_script
+from guards.install.origin import guards_command
+from guards.install.runner import Runner
+from guards.install.runner_config import RECOMMENDED_IDS
+from guards.install.steps import Account, Step
+
+COMMAND_SETTING = "guards.command"
+SERVER_STAGE = "pre-receive"
+
+
+def install_runner(runner: Runner, folder: HookFolder, journal: Journal, account: Account) -> None:
+    stages = [stage for stage in RECOMMENDED_IDS if _runner_may_take(folder, stage)]
+    if stages and not runner.accepts_config():
+        account.notes.append(f"`{runner.name} validate-config` fails: using native hooks.")
+        return
+    for stage in stages:
+        # It moves the hook that is there to `.legacy`, and goes on running it.
+        if cause := runner.install(stage):
+            account.notes.append(f"{runner.name} could not install ({cause}): using native hooks.")
+            return
+        if folder.has_runner(stage):
+            journal["runner_stages"] = sorted({*journal["runner_stages"], stage})
+            account.did("installed", folder.file(stage), f"through {runner.name}")
+
+
+def install_native(repository: Repository, stages: tuple[str, ...], account: Account) -> None:
+    if repository.setting(COMMAND_SETTING) != (command := guards_command()):
+        change_setting(repository, COMMAND_SETTING, command)
+        account.steps.append(Step("set", f"git config {COMMAND_SETTING}", command))
+    folder = hook_folder(repository)
+    if folder.is_switched_off and folder.setting is not None:
+        account.notes.append(
+            "core.hooksPath switches the hooks folder off: "
+            f"run `git config --{folder.setting.scope} --unset core.hooksPath`."
+        )
+        folder = default_folder(repository)
+    else:
+        redirection.leave_shared_folder(repository, folder, account)
+        folder = hook_folder(repository)
+    for stage in stages:
+        install_script(folder, stage, account)
+
+
+def remove_hooks(repository: Repository, runner_stages: list[str], account: Account) -> None:
+    current, default = hook_folder(repository), default_folder(repository)
+    for folder in (default, current):
+        if not (folder.is_shared or folder.is_switched_off):
+            for stage in (*CLIENT_STAGES, SERVER_STAGE):
+                remove_script(folder, stage, account)
+    for stage in filter(default.has_runner, runner_stages):
+        path = default.file(stage)
+        os.unlink(path)
+        with suppress(FileNotFoundError):
+            os.replace(f"{path}.legacy", path)
+        account.did("restored" if os.path.lexists(path) else "removed", path)
+    redirection.rejoin_shared_folder(repository, current, account)
+    redirection.undeclare_hooks(repository, account)
+    change_setting(repository, COMMAND_SETTING, None)
+
+
+def _runner_may_take(folder: HookFolder, stage: str) -> bool:
+    path = folder.file(stage)
+    text = script_text(path)
+    if "hook-impl" in text or "hook-impl" in script_text(f"{path}.kept"):
+        return False
+    if os.path.lexists(path) and os.path.lexists(f"{path}.legacy"):
+        return False  # the runner would overwrite the second with the first
+    return not reads_own_name(path) and not (MARKER in text and "guards:begin" in text)

@@ -1,0 +1,158 @@
+"""`guards init`: everything that can be refused is worked out before anything is written."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from guards.core.config import CONFIG_PATH
+from guards.core.errors import GuardsError
+from guards.core.files import is_inside
+from guards.git.process import environment_for_another_repository
+from guards.git.repository import Repository
+from guards.install import hooks, instructions, runner_edit
+from guards.install.hook_files import CLIENT_STAGES, HookFolder, hook_folder
+from guards.install.journal import Journal, RunnerAdditions, read_journal, save_journal
+from guards.install.origin import Pin, installed_pin, without_credentials
+from guards.install.redirection import declare_hooks
+from guards.install.runner import Runner, find_runner
+from guards.install.runner_config import RUNNER_CONFIG, entries, parse_runner_config
+from guards.install.sections import has_section
+from guards.install.starter import starter_config
+from guards.install.steps import Account
+from guards.install.text_file import TextFile, open_text
+
+_RUNNER_STAGES = (
+    *("pre-commit", "pre-merge-commit", "pre-push", "prepare-commit-msg", "commit-msg"),
+    *("post-checkout", "post-commit", "post-merge", "post-rewrite", "pre-rebase"),
+)
+
+
+def set_up(
+    repository: Repository,
+    chosen: Pin | None,
+    checks: Mapping[str, str],
+    progress: Callable[[str], None],
+) -> Account:
+    """`chosen` is the source that the user named, if any."""
+    account = Account(repository)
+    setup = _Setup(repository, account)
+    runner = setup.settle_runner(chosen, progress)
+    try:
+        setup.write_files(checks)
+        if runner is not None:
+            hooks.install_runner(runner, setup.folder, setup.journal, account)
+    finally:
+        save_journal(repository, setup.journal)
+    hooks.install_native(repository, CLIENT_STAGES, account)
+    declare_hooks(repository, account)
+    return account
+
+
+def set_up_server(repository: Repository) -> Account:
+    account = Account(repository)
+    hooks.install_native(repository, (hooks.SERVER_STAGE,), account)
+    return account
+
+
+def chosen_pin(url: str | None, rev: str | None) -> Pin | None:
+    """From `--repo` and `--rev`."""
+    if url is None and rev is None:
+        return None
+    own = installed_pin()
+    url = url or (own.url if own else None)
+    if not url:
+        raise GuardsError("--rev needs --repo, since this copy was not installed from a git URL")
+    if os.path.isdir(url):
+        url = os.path.abspath(url)
+    url = without_credentials(url)
+    if not rev and os.path.isdir(folder := url.removeprefix("file://")):
+        with Repository(folder, environment_for_another_repository()) as source:
+            rev = source.resolve("HEAD")
+    rev = rev or (own.rev if own and own.url == url else None)
+    if not rev:
+        raise GuardsError("--repo needs --rev: a tag or a commit id")
+    return Pin(url, rev)
+
+
+class _Setup:
+    def __init__(self, repository: Repository, account: Account) -> None:
+        self._repository = repository
+        self._account = account
+        self.folder: HookFolder = hook_folder(repository)
+        self.journal: Journal = read_journal(repository)
+        self._runner_file = open_text(os.path.join(repository.root, RUNNER_CONFIG))
+        self._instructions = open_text(
+            os.path.join(repository.root, instructions.INSTRUCTIONS_FILE)
+        )
+        self._pin: Pin | None = None
+        self._repins = False
+
+    def settle_runner(self, chosen: Pin | None, progress: Callable[[str], None]) -> Runner | None:
+        """Decide what the config will name, and return a runner that is able to run it."""
+        self._pin, self._repins = chosen or installed_pin(), chosen is not None
+        text, _ = self._edited_runner_config()
+        runner = find_runner(self.folder)
+        in_use = self.folder.has_runner("pre-commit")
+        if runner is None or (self.folder.setting is not None and not in_use):
+            return None
+        repos = (entry.repo for entry in entries(parse_runner_config(text)) if entry.stage)
+        pin = next(
+            (Pin(str(each["repo"]), str(each["rev"])) for each in repos if "rev" in each), None
+        )
+        if pin is not None and not (in_use and text == self._runner_file.text):
+            source = without_credentials(pin.url)
+            progress(f"{runner.name} is building the guards from {source}")
+            if cause := runner.build(pin):
+                failure = f"{runner.name} cannot install the guards from {source} ({cause})"
+                if not in_use:
+                    self._account.notes.append(f"{failure}: using native hooks.")
+                    return None
+                if chosen is not None or pin != self._pin:
+                    raise GuardsError(f"{failure}, so every commit would fail. Nothing was changed")
+                self._account.notes.append(f"{failure}: the entry runs this copy instead.")
+                self._pin = None
+        return runner if self.folder.setting is None else None
+
+    def write_files(self, checks: Mapping[str, str]) -> None:
+        config = os.path.join(self._repository.root, *CONFIG_PATH.split("/"))
+        if not os.path.lexists(config):
+            text = starter_config(self._repository, checks)
+            found = ", ".join(f"{name} = {command}" for name, command in checks.items())
+            if self._save(open_text(config), text, found and f"checks: {found}"):
+                self.journal["config"] = text
+
+        text, added = self._edited_runner_config()
+        source = f"{self._pin.url} at {self._pin.rev}" if self._pin else "repo: local"
+        if self._save(self._runner_file, text, source if added["hooks"] or self._repins else ""):
+            recorded = self.journal["runner_config"]
+            recorded["keys"].update(added["keys"])
+            recorded["hook_types"] += added["hook_types"]
+            recorded["hooks"] += added["hooks"]
+        if not self.journal["runner_stages"]:
+            others = (entry for entry in entries(parse_runner_config(text)) if not entry.stage)
+            self.journal["other_hooks"] = [entry.id for entry in others]
+
+        file = self._instructions
+        if not has_section(file.text, instructions.SECTION) and self._save(
+            file, instructions.with_instructions(file), "how to close out"
+        ):
+            self.journal["instructions"] = instructions.SECTION
+
+    def _edited_runner_config(self) -> tuple[str, RunnerAdditions]:
+        file = self._runner_file
+        if self._repins and self._pin is not None:
+            file = file._replace(text=runner_edit.repinned(file, self._pin))
+        installed = list(filter(self.folder.has_runner, _RUNNER_STAGES))
+        return runner_edit.with_guards(file, self._pin, installed)
+
+    def _save(self, file: TextFile, text: str, detail: str) -> bool:
+        if text == file.text:
+            return False
+        if not is_inside(file.path, self._repository.root):
+            self._account.notes.append(f"{file.path} is outside the repository: left as it is.")
+            return False
+        existed = os.path.exists(file.path)
+        file.save(text)
+        if not existed:
+            self.journal["created"].append(self._account.name_of(file.path))
+        self._account.did("edited" if existed else "wrote", file.path, detail)
+        return True

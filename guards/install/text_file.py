@@ -1,0 +1,56 @@
+"""A file of the user's that we add to, written back in its own encoding and line ends."""
+
+import codecs
+import os
+from typing import NamedTuple
+
+from guards.core.errors import GuardsError
+from guards.core.files import read_file, write_atomically
+from guards.core.limits import MAX_FILE_BYTES
+from guards.core.text import encoding_of
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class TextFile(NamedTuple):
+    """`text` has no byte order mark and ends with a line end, whatever the file does."""
+
+    path: str
+    text: str = ""
+    newline: str = "\n"
+    encoding: str = "utf-8"
+    mark: str = ""
+    unterminated: bool = False
+
+    def save(self, text: str) -> None:
+        if self.unterminated:
+            text = text.removesuffix(self.newline)
+        write_atomically(self.path, (self.mark + text).encode(self.encoding, "surrogateescape"))
+
+
+def open_text(path: str) -> TextFile:
+    """Empty if there is no such file. A symlink is followed, and so stays a symlink."""
+    path = os.path.realpath(path)
+    if not os.path.exists(path):
+        return TextFile(path)
+    data = read_file(path)
+    if len(data) > MAX_FILE_BYTES:
+        raise GuardsError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, so it was not edited")
+    encoding = encoding_of(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    try:
+        # Bytes of a legacy code page pass through unchanged, since all that we add is ASCII.
+        whole = data.decode(encoding, "surrogateescape")
+    except UnicodeDecodeError:
+        raise GuardsError(f"{path} is not valid {encoding}, so it was not edited") from None
+    text = whole.removeprefix(_BYTE_ORDER_MARK)
+    newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    unterminated = text != "" and not text.endswith("\n")
+    mark = whole[: len(whole) - len(text)]
+    return TextFile(path, text + newline * unterminated, newline, encoding, mark, unterminated)
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. Unlike `splitlines`, only a line feed ends a line."""
+    return [f"{line}\n" for line in text.split("\n")[:-1]]

@@ -1,0 +1,208 @@
+"""Adding to and removing from YAML as text, so that comments, order and layout stay."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import yaml
+from yaml import MappingNode, Node, SequenceNode
+
+from guards.core.errors import GuardsError
+from guards.install.runner_config import RUNNER_CONFIG
+from guards.install.text_file import lines_of
+
+Path = tuple[str | int, ...]
+
+
+class UneditableError(GuardsError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"{RUNNER_CONFIG} cannot be edited safely, as when `repos` is an alias or a merged "
+            "key. It was left as it is: edit the guards' entries by hand, then run this again"
+        )
+
+
+class YamlText:
+    """Each edit parses the text anew. The caller checks the result against what it meant."""
+
+    def __init__(self, text: str, newline: str) -> None:
+        self.text = text
+        self._newline = newline
+
+    def add_key(self, key: str, value: object, above: str) -> None:
+        """A top-level key, above the key `above` and its comments, or else last."""
+        root = self._node(())
+        line = f"{key}: {_inline(value)}"
+        if isinstance(root, MappingNode) and root.flow_style:
+            opening = self.text.index("{", root.start_mark.index) + 1
+            self._splice(opening, opening, line + (", " if root.value else ""))
+            return
+        margin, at = 0, len(self.text)
+        if isinstance(root, MappingNode):
+            margin, at = root.start_mark.column, self._end_of_block(root, 0)
+            for name, _ in root.value:
+                if name.value == above:
+                    at = self._above_comments(self._line_start(name.start_mark.index))
+        self._splice(at, at, " " * margin + line + self._newline)
+
+    def remove_key(self, key: str) -> None:
+        root = self._node(())
+        assert isinstance(root, MappingNode)
+        for name, value in root.value:
+            if name.value == key:
+                self._remove(root, name.start_mark.index, value)
+
+    def append(self, path: Path, item: object) -> None:
+        items = self._node(path)
+        if isinstance(items, SequenceNode) and not items.flow_style:
+            margin, gap, step = self._layout(items)
+            at = self._end_of_block(items, margin)
+            self._splice(at, at, self._block(item, margin, gap, step))
+        elif items is not None and not items.value and isinstance(item, Mapping) and self._is_block:
+            # `repos: []` and a bare `repos:` open up into a block.
+            start, end = items.start_mark.index, items.end_mark.index
+            at = self._line_end(end)
+            self._splice(at, at, self._block(item, self._indent_at(start) + 2, 2, 2))
+            self._splice(len(self.text[:start].rstrip(" ")), end, "")
+        elif isinstance(items, SequenceNode):
+            at = self._last_token_end(items.end_mark.index - 1)
+            joint = ", " if items.value and self.text[at - 1] != "," else " " * bool(items.value)
+            self._splice(at, at, joint + _inline(item))
+
+    def remove_item(self, path: Path, index: int) -> None:
+        items = self._node(path)
+        assert isinstance(items, SequenceNode)
+        item = items.value[index]
+        start = item.start_mark.index
+        if not items.flow_style:
+            start = self.text.rindex("-", 0, start)
+        self._remove(items, start, item)
+        if len(items.value) == 1 and not items.flow_style:
+            colon = self._last_token_end(items.start_mark.index)
+            self._splice(colon, colon, " []")
+
+    def replace(self, path: Path, value: str) -> None:
+        scalar = self._node(path)
+        assert scalar is not None
+        self._splice(scalar.start_mark.index, scalar.end_mark.index, _inline(value))
+
+    @property
+    def _is_block(self) -> bool:
+        root = self._node(())
+        return isinstance(root, MappingNode) and not root.flow_style
+
+    def _node(self, path: Path) -> Node | None:
+        node: Any = yaml.compose(self.text, yaml.SafeLoader)
+        for step in path:
+            if isinstance(step, int):
+                node = node.value[step]
+            else:
+                node = next((value for key, value in node.value[::-1] if key.value == step), None)
+            if node is None:
+                raise UneditableError
+        return node if isinstance(node, Node) else None
+
+    def _tokens(self) -> Iterator[Any]:
+        tokens = yaml.scan(self.text, yaml.SafeLoader)
+        return (token for token in tokens if token.end_mark.index > token.start_mark.index)
+
+    def _last_token_end(self, limit: int) -> int:
+        return int(max(end for each in self._tokens() if (end := each.end_mark.index) <= limit))
+
+    def _remove(self, parent: MappingNode | SequenceNode, start: int, last: Node) -> None:
+        end = self._last_token_end(last.end_mark.index)
+        if parent.flow_style:
+            before, after = self.text[:start].rstrip(), self.text[end:]
+            if before.endswith(","):
+                start = len(before) - 1
+            elif after.startswith(","):
+                end += len(after) - len(after[1:].lstrip(" "))
+            self._splice(start, end, "")
+            return
+        # We write no comments, so any on these lines are the user's, and stay.
+        start, end = self._line_start(start), self._line_end(end - 1)
+        marks = (each.end_mark.index for each in self._tokens())
+        ends = [mark for mark in marks if start <= mark <= end]
+        comments, at = [], start
+        for line in lines_of(self.text[start:end]):
+            code = max((mark - at for mark in ends if at < mark < at + len(line)), default=0)
+            if line[code:].lstrip().startswith("#"):
+                comments.append(" " * self._indent_at(at) + line[code:].lstrip())
+            at += len(line)
+        self._splice(start, end, "".join(comments))
+
+    def _layout(self, items: SequenceNode) -> tuple[int, int, int]:
+        """The dashes' column, the step from dash to text, and from a key to its own list."""
+        first = self._last_token_end(items.start_mark.index) if items.start_mark.index else 0
+        dash = next(
+            token.start_mark
+            for token in self._tokens()
+            if isinstance(token, yaml.BlockEntryToken) and token.start_mark.index >= first
+        )
+        rest = self.text[dash.index + 1 : self._line_end(dash.index)]
+        gap = len(rest) - len(rest.lstrip(" ")) + 1 if rest.strip() else 2
+        return dash.column, gap, dash.column - self._indent_at(first)
+
+    def _end_of_block(self, node: Node, margin: int) -> int:
+        """Past the last line, and past comments that are indented as if they were inside it."""
+        last = self._last_token_end(node.end_mark.index)
+        at = self._line_end(len(self.text[:last].rstrip()) - 1)
+        for line in lines_of(self.text[at:]):
+            if not line.lstrip().startswith("#") or self._indent_at(at) <= margin:
+                break
+            at += len(line)
+        return at
+
+    def _above_comments(self, at: int) -> int:
+        """Comments right above a key are about it, unless they head the file."""
+        top = at
+        for line in reversed(lines_of(self.text[:at])):
+            if not line.startswith("#"):
+                return at if line.startswith("---") else top
+            top -= len(line)
+        return at
+
+    def _block(self, item: object, margin: int, gap: int, step: int) -> str:
+        lead, pad = " " * margin + "-".ljust(gap), " " * (margin + gap)
+        if not isinstance(item, Mapping):
+            return lead + _inline(item) + self._newline
+        text = ""
+        for key, value in item.items():
+            text += f"{pad if text else lead}{key}:"
+            if isinstance(value, list) and isinstance(value[0], Mapping):
+                inner = (self._block(each, margin + gap + step, gap, step) for each in value)
+                text += self._newline + "".join(inner)
+            else:
+                text += f" {_inline(value, in_flow=False)}{self._newline}"
+        return text
+
+    def _splice(self, start: int, end: int, text: str) -> None:
+        self.text = self.text[:start] + text + self.text[end:]
+
+    def _line_start(self, index: int) -> int:
+        return self.text.rfind("\n", 0, index) + 1
+
+    def _line_end(self, index: int) -> int:
+        return self.text.index("\n", index) + 1
+
+    def _indent_at(self, index: int) -> int:
+        line = self.text[self._line_start(index) : self._line_end(index)]
+        return len(line) - len(line.lstrip(" "))
+
+
+def _inline(value: object, in_flow: bool = True) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key}: {_inline(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_inline, value)) + "]"
+    if isinstance(value, str) and value.isascii() and _reads_back(value, in_flow):
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _reads_back(text: str, in_flow: bool) -> bool:
+    """Unquoted, `1.10` is a number, and so is a commit id that happens to have no letter."""
+    try:
+        return bool(yaml.safe_load(f"[{text}]" if in_flow else f"- {text}") == [text])
+    except (yaml.YAMLError, ValueError):
+        return False
