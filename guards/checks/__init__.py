@@ -1,0 +1,1 @@
+"""Running a project's own checks, and reading how they ended."""
