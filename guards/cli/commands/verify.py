@@ -1,0 +1,80 @@
+"""`guards verify`"""
+
+import os
+import shlex
+import subprocess
+import sys
+
+import click
+
+from guards.catalog import read_policy
+from guards.checks.lines import line_for
+from guards.checks.verify import Verified, choose_checks, verify
+from guards.cli.options import format_option
+from guards.closeout.findings import some_of
+from guards.core.text import printable
+from guards.git.repository import Repository
+from guards.git.trees import WorkingTree
+from guards.output.data import to_json
+
+
+class _CommandLast(click.Command):
+    """Click drops the `--` that tells a command from the names of checks."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        cut = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:cut])
+        ctx.params["words"] = args[cut + 1 :] if "--" in args else None
+        return rest
+
+
+@click.command("verify", cls=_CommandLast)
+@click.argument("names", nargs=-1, metavar="[NAME]... | -- COMMAND...")
+@format_option()
+def command(names: tuple[str, ...], words: list[str] | None, form: str) -> int:
+    """Run the named checks, keep receipts, and print the lines for a close-out.
+
+    With no NAME it runs all of [checks]. Their output goes to standard error.
+    """
+    if words is not None and (names or not words):
+        raise click.UsageError("Give either names of checks, or -- and a command.")
+    with Repository() as repository:
+        config = read_policy(WorkingTree(repository)).config
+        checks = choose_checks(config.checks, names, _command_line(words) if words else None)
+        runs = list(verify(repository, checks, sys.stderr.buffer))
+    for run in runs:
+        if run.altered:
+            _warn(f"{some_of(run.altered)} changed during the run: verify again to commit that")
+    for trouble in dict.fromkeys(run.trouble for run in runs if run.trouble):
+        _warn(f"these lines are unbacked, since {trouble}")
+    if form == "json":
+        click.echo(to_json({"checks": [_data(run) for run in runs]}))
+    else:
+        click.echo("\n".join(line_for(run.receipt) for run in runs))
+    results = [run.receipt.result for run in runs]
+    return (results[0].exit if words else 0) or int(not all(each.passed for each in results))
+
+
+def _command_line(words: list[str]) -> str:
+    """One word is a whole line for the shell, as in [checks]."""
+    if len(words) == 1 and not os.path.exists(words[0]):
+        return words[0]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _warn(text: str) -> None:
+    click.echo(f"guards: warning: {printable(text)}", err=True)
+
+
+def _data(run: Verified) -> dict[str, object]:
+    result = run.receipt.result
+    return {
+        "name": result.check or None,
+        "command": result.command,
+        "exit": result.exit,
+        "counts": result.counts and result.counts._asdict(),
+        "passed": result.passed,
+        "tree": run.receipt.tested.tree,
+        "line": line_for(run.receipt),
+        "recorded": not run.trouble,
+    }

@@ -1,0 +1,33 @@
+"""`guards hook commit-msg`, as git, pre-commit and prek run it."""
+
+import os
+
+import click
+
+from guards.cli.advice import advise_on_command
+from guards.cli.options import format_option, show
+from guards.closeout.review import review_commit
+from guards.core.files import read_file
+from guards.core.text import decode, printable
+from guards.core.vendors import agent_in_environment
+from guards.git.committing import pending_message
+from guards.git.repository import Repository
+
+
+@click.command("commit-msg")
+@click.argument("file")
+@format_option()
+def command(file: str, form: str) -> int:
+    """Judge the close-out of the commit being made."""
+    with Repository() as repository:
+        content = read_file(file)
+        message = pending_message(repository, content)
+        report = review_commit(repository, message._replace(agent=agent_in_environment(os.environ)))
+    status = show(report, form, quiet=True)
+    if status and form == "text":
+        # Without an editor, git would keep its own comments in the message.
+        option = "-F" if message.text == decode(content) else "--edit -F"
+        kept = printable(os.path.abspath(file))
+        click.echo(f"Git kept your message in {kept}: put it right, then `git commit {option}` it.")
+        advise_on_command(report)
+    return status

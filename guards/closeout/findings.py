@@ -1,0 +1,42 @@
+"""Placing what the rules find in a message."""
+
+import re
+from collections.abc import Sequence
+from hashlib import sha256
+
+from guards.core.change import Change
+from guards.core.document import Document, Span, Unchecked
+from guards.core.message import Message
+from guards.core.rule import Hit
+
+_NAMED_PATHS = 8
+
+
+class Account:
+    """A change's message as a document that findings can point into."""
+
+    def __init__(self, change: Change, message: Message) -> None:
+        # A waiver is a reviewed exception in a file. A message must not excuse itself.
+        text = re.sub(r"guards:(?=\s*allow)", "guards;", message.text)
+        self._document = Document(message.source or "commit message", text)
+        # Two commits with the same words are two findings, each with its own label.
+        self._identity = change.commit or sha256(ascii(text.split()).encode()).hexdigest()
+
+    @property
+    def last_line(self) -> Span:
+        text = self._document.text.rstrip()
+        return Span(text.rfind("\n") + 1, len(text))
+
+    def hit(self, span: Span, message: str, fix: str) -> tuple[Document, Hit]:
+        words = self._document.text[slice(*span)]
+        return self._document, Hit(span, message, fix, key=f"{self._identity} {words} {message}")
+
+    def note(self, span: Span, remark: str) -> Unchecked:
+        """Shown, but never a reason to refuse."""
+        line = self._document.line_at(span.start)
+        return Unchecked(self._document.path, f"line {line}: {remark}")
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = len(names) - _NAMED_PATHS
+    return ", ".join(names[:_NAMED_PATHS]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,182 @@
+"""The entries of a close-out, written as trailers, under Markdown headings or after bold labels."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from guards.core.document import Span
+from guards.core.message import Message
+
+_NAME = r"(?P<name>(?:not[- _]?|un)?verified|open(?: (?:items|questions|issues))?|changed|done)"
+_SYMBOL = r"(?:[^\x00-\u2000]{1,3} ?)?"  # an emoji
+_LABELS = {
+    "heading": rf"#{{1,6}} +{_SYMBOL}[*_]{{0,2}}{_NAME}[*_]{{0,2}} *(?::[*_]{{0,2}}|#*$)",
+    "bold": rf"(?:[-*+] +)?{_SYMBOL}(\*\*|__){_NAME}(?::\1|\1(?: ?:| [-\u2013\u2014] |$))",
+    "trailer": rf"(?:[-*+] +)?{_SYMBOL}{_NAME} ?:(?!:)",
+}
+_LABEL_FORMS = {form: re.compile(rf"(?i) {{0,3}}{label} *") for form, label in _LABELS.items()}
+_BULLET = re.compile(r"\s*(?:[-*+\u2022]\s+(?:\[[ xX]\]\s+)?|(?=\d{1,3}[.)]\s))")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_DIVIDER = re.compile(r" {0,3}(?:#{1,6} |(?:-{3,}|\*{3,}|_{3,})$|\*\*[^*]+:?\*\*:?$)")
+_TRAILER = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)+: ")
+_NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/?a|nil)\W*(?:$|[.;]\s)")
+_UNFILLED = re.compile(r"(?i)(?:[^,<]*, *)?(?:<[^<>]*>|\.\.\.|\u2026)|[\W_]*(?:todo|tbd|fixme)?\W*")
+_WRAPS_AT = 60
+
+
+class Entry(NamedTuple):
+    text: str  # without its label; a wrapped line is joined, other lines stay apart
+    span: Span
+    label: Span
+    form: str  # "trailer", "bold" or "heading"
+    # A later paragraph of a section. It may as well be the author's parting words.
+    aside: bool = False
+
+    @property
+    def says_nothing(self) -> bool:
+        return _NOTHING.match(self.text) is not None
+
+    @property
+    def unfilled(self) -> bool:
+        return _UNFILLED.fullmatch(self.text) is not None or "<what " in self.text
+
+
+class Closeout(NamedTuple):
+    verified: list[Entry]
+    not_verified: list[Entry]
+    open: list[Entry]
+    changed: list[Entry]
+    done: list[Entry]
+
+
+class _Line(NamedTuple):
+    start: int
+    text: str
+    fenced: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
+    def after(self, column: int) -> "_Line":
+        return _Line(self.start + column, self.text[column:], self.fenced)
+
+
+def parse(message: Message) -> Closeout:
+    """A label with no value gives one entry with no text."""
+    closeout = Closeout([], [], [], [], [])
+    lines = list(_lines(message.text))
+    if message.source is None:
+        subject = next((number for number, line in enumerate(lines) if line.text), 0)
+        lines = lines[subject + 1 :]
+    labels = [(number, *found) for number, line in enumerate(lines) if (found := _label(line))]
+    ends = [*(number for number, _, _ in labels[1:]), len(lines)]
+    for (number, form, match), end in zip(labels, ends, strict=False):
+        line = lines[number]
+        label = Span(line.start + line.indent, line.start + len(match[0].rstrip()))
+        entries = _Section(line, label, form).read(line.after(match.end()), lines[number + 1 : end])
+        name = match["name"].lower().split()[0]
+        getattr(closeout, "not_verified" if name.startswith(("not", "un")) else name).extend(
+            entries
+        )
+    return closeout
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    # Templates explain themselves in HTML comments. Spaces keep the offsets.
+    text = re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", lambda each: re.sub(".", " ", each[0]), text)
+    start, fence = 0, ""
+    for line in text.replace("\t", " ").replace("\xa0", " ").split("\n"):
+        marker = _FENCE.match(line)
+        if marker and marker[1].startswith(fence):
+            fence = "" if fence else marker[1]
+        else:
+            yield _Line(start, line.rstrip(), fenced=bool(fence))
+        start += len(line) + 1
+
+
+def _label(line: _Line) -> tuple[str, re.Match[str]] | None:
+    for form, pattern in _LABEL_FORMS.items():
+        if not line.fenced and (match := pattern.match(line.text)):
+            return form, match
+    return None
+
+
+class _Section:
+    """What stands between one label and the next."""
+
+    def __init__(self, line: _Line, label: Span, form: str) -> None:
+        self._label, self._form = label, form
+        # A label that is itself a bullet owns only what is indented under it.
+        self._listed_at = line.indent if _BULLET.match(line.text) else None
+        self._entries: list[tuple[list[str], Span, bool]] = []
+        self._list_indent: int | None = None
+
+    def read(self, value: _Line, lines: list[_Line]) -> list[Entry]:
+        inline = bool(value.text)
+        if inline:
+            self._begin(value)
+        previous = _Line(self._label.start, " " * (value.start - self._label.start) + value.text)
+        gap = False
+        for line in lines:
+            if not line.text:
+                gap = True
+                continue
+            if not line.fenced and (_DIVIDER.match(line.text) or _TRAILER.match(line.text)):
+                break
+            if self._listed_at is not None and line.indent <= self._listed_at:
+                break
+            if not self._take(line, previous, gap=gap, inline=inline):
+                break
+            previous, gap = line, False
+        return [
+            Entry("".join(pieces), span, self._label, self._form, aside)
+            for pieces, span, aside in self._entries or [([], self._label, False)]
+        ]
+
+    def _take(self, line: _Line, previous: _Line, *, gap: bool, inline: bool) -> bool:
+        """Add the line to the section, or say that it is no part of it."""
+        bullet = None if line.fenced else _BULLET.match(line.text)
+        content = line.after(bullet.end() if bullet else line.indent)
+        is_trailer = self._form == "trailer"
+        if not self._entries:
+            plain = not (bullet or line.indent or line.fenced or _NOTHING.match(line.text))
+            if is_trailer and plain and (gap or line.text[0].isupper()):
+                return False
+            self._list_indent = line.indent if bullet else None
+            self._begin(content)
+        elif bullet and self._list_indent is not None and line.indent <= self._list_indent:
+            self._begin(content)
+        elif not gap and not bullet and not line.fenced and _wraps(previous, line):
+            self._extend(" ", content)
+        elif line.fenced or line.indent or previous.text.endswith(":") or (bullet and not gap):
+            self._extend("\n", content)
+        elif inline or is_trailer:
+            return False
+        elif gap or self._list_indent is not None:
+            self._begin(content, aside=True)
+        else:
+            self._extend("\n", content)
+        return True
+
+    def _begin(self, line: _Line, *, aside: bool = False) -> None:
+        self._entries.append(([line.text], Span(line.start, line.end), aside))
+
+    def _extend(self, joint: str, line: _Line) -> None:
+        pieces, span, aside = self._entries[-1]
+        pieces += (joint, line.text)
+        self._entries[-1] = (pieces, Span(span.start, line.end), aside)
+
+
+def _wraps(previous: _Line, line: _Line) -> bool:
+    """Whether the line goes on with the sentence above it."""
+    if previous.text.endswith((".", "!", ":")):
+        return False
+    if line.indent or previous.text.endswith(","):
+        return True
+    word = line.text.split()[0]
+    return len(previous.text) + len(word) >= _WRAPS_AT and not word.istitle()

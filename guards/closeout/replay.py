@@ -1,0 +1,60 @@
+"""A fixture's task and receipts, as the evidence that the hook would have gathered."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import Any
+
+from guards.closeout.task import read_task
+from guards.core.change import Change
+from guards.core.config import Config
+from guards.core.errors import GuardsError
+from guards.core.message import Counts, Evidence, Receipt, Result, Snapshot
+
+_FIELDS = {
+    "check": str,
+    "exit": int,
+    "tree": str,
+    "tested": dict,
+    "absent": list,
+    **dict.fromkeys(Counts._fields, int),
+}
+
+
+def with_fixture_evidence(
+    change: Change, config: Config, task: str, receipts: Sequence[Mapping[str, Any]]
+) -> Change:
+    """`receipts` are the fixture's tables, oldest first."""
+    if change.message is None:
+        return change
+    paths = change.after.paths() if receipts else ()
+    files = {path: _content_id(change.after.read(path) or b"") for path in paths}
+    evidence = Evidence(
+        [_receipt(table, files, change, config) for table in reversed(receipts)],
+        files,
+        [[edit.path for edit in change.edits]],
+    )
+    message = change.message._replace(task=read_task(task) if task else (), evidence=evidence)
+    return change._replace(message=message)
+
+
+def _receipt(
+    table: Mapping[str, Any], committed: Mapping[str, str], change: Change, config: Config
+) -> Receipt:
+    for key, value in table.items():
+        if type(value) is not _FIELDS.get(key):
+            raise GuardsError(f"a receipt cannot have {key} = {value!r:.40}")
+    if "check" not in table or "exit" not in table:
+        raise GuardsError("a receipt needs 'check' and 'exit'")
+    files = {path: each for path, each in committed.items() if path not in table.get("absent", ())}
+    for path, text in table.get("tested", {}).items():
+        files[path] = _content_id(str(text).encode())
+    counts = {kind: table[kind] for kind in Counts._fields if kind in table}
+    command = config.checks.get(table["check"], "")
+    return Receipt(
+        Result(table["check"], command, table["exit"], Counts(**counts) if counts else None),
+        Snapshot(table.get("tree", ""), files, new=files.keys() - change.before.paths()),
+    )
+
+
+def _content_id(content: bytes) -> str:
+    return sha256(content).hexdigest()

@@ -1,0 +1,56 @@
+"""closeout/no-result"""
+
+from collections.abc import Iterator
+
+from guards.closeout.duty import is_required
+from guards.closeout.findings import Account
+from guards.closeout.parse import parse
+from guards.closeout.results import lack_in
+from guards.core.change import Change
+from guards.core.config import Config
+from guards.core.document import Document
+from guards.core.rule import ChangeCheck, Example, Hit, Rule
+
+_HARMS = {
+    "call": "says what was done, not what came of it",
+    "hope": "says what is expected, not what was seen",
+    "verdict": "gives a verdict, not what was seen",
+}
+_FIX = (
+    "give the exit status, count or value that you saw, or say that you saw none:\n"
+    "Verified: <what you checked> exit <status>, <count> passed\n"
+    "Not-verified: <what you did not check, and why>"
+)
+
+
+def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
+    message = change.message
+    if message is None or not is_required(change, config):
+        return
+    account = Account(change, message)
+    for entry in parse(message).verified:
+        if not (entry.aside or entry.unfilled or entry.says_nothing) and (
+            lack := lack_in(entry.text)
+        ):
+            yield account.hit(entry.span, _HARMS[lack], _FIX)
+
+
+_MESSAGE = "Retry failed uploads\n\nVerified: {}\nOpen: none\n\nMade-with: Cursor\n"
+
+RULE: Rule[ChangeCheck] = Rule(
+    guard="closeout",
+    name="no-result",
+    check=check,
+    summary="A `Verified:` line cites a call or a hope, not a result.",
+    harm='"Ran pytest" is as true of a failing run as of a passing one, and reads as a pass.',
+    remedy=(
+        "Cite an exit status, a count or an observed value. If there is none, write "
+        "`Not-verified:` with the reason."
+    ),
+    refused=Example("", _MESSAGE.format("ran pytest")),
+    accepted=Example("", _MESSAGE.format("pytest exit 0, 214 passed")),
+    blind_spots=(
+        "It judges the form of a result, not its truth: only a named check has receipts.",
+        "It knows English. In another language, give a figure.",
+    ),
+)

@@ -1,0 +1,75 @@
+"""The commit that is under way: its message as git will store it, and what it rewrites."""
+
+import os
+import re
+from contextlib import suppress
+
+from guards.core.files import read_file
+from guards.core.message import Message
+from guards.core.text import decode
+from guards.git.repository import Repository
+
+MESSAGE_FILES = ("COMMIT_EDITMSG", "MERGE_MSG", "SQUASH_MSG")
+# Git explains its scissors in a comment, which tells them from a line that the author typed.
+_SCISSORS = r"(?m)^(\S{1,16}) -{24} >8 -{24}$(\n\1 )?"
+_AUTOMATIC_COMMENTS = tuple("#;@!$%^&|:")
+
+
+def pending_message(repository: Repository, data: bytes) -> Message:
+    """Comments become empty lines, so that line numbers stay those of the file."""
+    listing = repository.run(
+        "config", "-z", "--get-regexp", r"^(core\.comment|commit\.cleanup|i18n\.commit)", allow=[1]
+    )
+    entries = (entry.partition("\n") for entry in os.fsdecode(listing).split("\0"))
+    settings = {key.replace("commentstring", "commentchar"): value for key, _, value in entries}
+    with suppress(KeyError, LookupError, UnicodeError):
+        data = data.decode(settings["i18n.commitencoding"]).encode()
+    text = _cleaned(
+        decode(data),
+        edited=os.environ.get("GIT_EDITOR") != ":",
+        mode=settings.get("commit.cleanup", "default"),
+        comment=settings.get("core.commentchar", "#"),
+    )
+    author, committer = (
+        f"{os.environ.get(f'GIT_{role}_NAME', '')} <{os.environ.get(f'GIT_{role}_EMAIL', '')}>"
+        for role in ("AUTHOR", "COMMITTER")
+    )
+    return Message(text, author, committer)
+
+
+def _cleaned(text: str, *, edited: bool, mode: str, comment: str) -> str:
+    scissors = next((each for each in re.finditer(_SCISSORS, text) if edited or each[2]), None)
+    if scissors:
+        text, comment, edited = text[: scissors.start()], scissors[1], True
+    elif comment == "auto":
+        last = text.rstrip().rpartition("\n")[2]
+        if not last.startswith(_AUTOMATIC_COMMENTS):
+            return text
+        comment = last[0]
+    if mode == "strip" or (mode == "default" and edited):
+        return "\n".join("" if line.startswith(comment) else line for line in text.split("\n"))
+    return text
+
+
+def rewritten_messages(repository: Repository) -> str:
+    """The messages of the commits that a rebase or a cherry-pick is remaking just now."""
+    names = ["CHERRY_PICK_HEAD"]
+    done = os.path.join(repository.git_dir, "rebase-merge", "done")
+    if os.path.exists(done):
+        steps = re.findall(r"(?m)^(\w+) (?:-[cC] )?([0-9a-f]{7,})\b", decode(read_file(done)))
+        for action, commit in reversed(steps):
+            names.append(commit)
+            if action not in ("squash", "s", "fixup", "f"):
+                break
+    elif os.path.isdir(os.path.join(repository.git_dir, "rebase-apply")):
+        names.append("REBASE_HEAD")
+    commits = filter(None, map(repository.find_commit, names))
+    return "\n".join(repository.objects.commit(commit).message.text for commit in commits)
+
+
+def may_be_amending(repository: Repository) -> bool:
+    """Git does not tell a hook, but an amended commit keeps its author's date."""
+    date = os.environ.get("GIT_AUTHOR_DATE", "").removeprefix("@")
+    head = repository.objects.find("HEAD") if date else None
+    author = head and re.search(rb"(?m)^author .*> (.*)", head.content)
+    return bool(author and author[1] == date.encode())

@@ -1,0 +1,14 @@
+import pytest
+
+HOOK = '#!/bin/sh\nexec guards hook commit-msg "$1"\n'
+
+
+@pytest.fixture
+def hooked(repo):
+    """A repository with no commit yet, whose commit-msg hook is ours."""
+    repo.write(
+        {".git/hooks/commit-msg": HOOK, ".guards/config.toml": '[levels]\ncloseout = "block"\n'}
+    )
+    (repo.path / ".git/hooks/commit-msg").chmod(0o755)
+    repo.stage({"app.py": "one = 1\n"})
+    return repo

@@ -1,0 +1,46 @@
+"""`guards closeout`"""
+
+import pytest
+
+WHOLE = "**Verified:** item 1, `curl /health` returned 200\n**Open:** none\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "env", "status"),
+    [
+        ("Fix a typo\n", {}, 0),
+        ("## Summary\nFaster.\n\n## Open questions\nNaming?\n", {}, 0),
+        (WHOLE, {"GEMINI_CLI": "1"}, 0),
+        ("Fix a typo\n", {"GEMINI_CLI": "1"}, 1),
+        ("Fix a typo\n\nMade-with: Cursor\n", {}, 1),
+        ("## Verified\n- ran pytest\n\n## Open\nNone\n", {}, 1),
+        ("Fix a typo\n\nVerified: pytest exit 0\n", {}, 1),
+    ],
+)
+def test_what_engages_it(hooked, text, env, status):
+    assert hooked.guards("closeout", "-", input=text, env=env).returncode == status
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_task_and_text_as_windows_saves_them(hooked, encoding):
+    files = {"task.md": "1. Add it\n2. Document it\n", "reply.md": WHOLE}
+    hooked.write(
+        {name: text.replace("\n", "\r\n").encode(encoding) for name, text in files.items()}
+    )
+    (finding,) = hooked.report("closeout", "reply.md", "--task", "task.md")["findings"]
+    assert finding["message"] == "neither done nor open: item 2"
+
+
+def test_outside_a_repository(hooked, tmp_path):
+    done = hooked.guards("closeout", "-", input=WHOLE, cwd=tmp_path)
+    assert (done.returncode, "unbacked" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["absent.md"], "cannot read"), (["-", "--task", "app.py"], "no items"), (["big"], "longer")],
+)
+def test_bad_input(hooked, arguments, cause):
+    hooked.write({"big": "x" * 300_000})
+    done = hooked.guards("closeout", *arguments)
+    assert (done.returncode, cause in done.stderr) == (2, True)

@@ -1,0 +1,231 @@
+"""`guards verify`, then a real commit."""
+
+import json
+import os
+import sqlite3
+
+import pytest
+
+from tests.support import Scratch
+
+CONFIG = '[levels]\ncloseout = "block"\n[checks]\ntests = "sh check.sh"\n'
+LEDGER = ".git/guards/ledger.sqlite"
+
+
+@pytest.fixture
+def project(hooked):
+    files = {"check.sh": 'echo "3 passed in 0.01s"\n', "other.py": "", ".gitignore": "*.log\n"}
+    hooked.commit({".guards/config.toml": CONFIG, **files})
+    hooked.write({"app.py": "two = 2\n"})
+    return hooked
+
+
+def verify(repo, *arguments):
+    return repo.guards("verify", *arguments).stdout.strip()
+
+
+def commit(repo, line, *options):
+    return repo.run("git", "commit", "-qm", f"Change it\n\n{line}\nOpen: none", *options)
+
+
+def assert_refused(done, reason):
+    assert done.returncode == 1
+    assert "closeout/false-claim" in done.stderr
+    assert reason in done.stderr
+
+
+def assert_backed(done):
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("stage_first", [True, False])
+def test_verify_and_stage_in_either_order(project, stage_first):
+    project.write({"é new.py": "", "other.py": None, "run.log": "ignored"})
+    os.symlink("app.py", project.path / "link")
+    if stage_first:
+        project.git("add", "-A")
+    line = verify(project)
+    project.git("add", "-A")
+    assert_backed(commit(project, line))
+    tree = project.git("rev-parse", "HEAD^{tree}")
+    assert line == f"Verified: tests exit 0, 3 passed, tree {tree[:8]}"
+
+
+def test_verify_writes_nothing_of_gits(project):
+    project.git("config", "core.splitIndex", "true")
+    project.git("update-index", "--split-index")
+    project.write({"new/file.py": "new"})
+
+    def state():
+        files = (path for path in (project.path / ".git").rglob("*") if path.is_file())
+        return {path: path.read_bytes() for path in files if path.parent.name != "guards"}
+
+    before = state()
+    assert verify(project).startswith("Verified")
+    assert state() == before
+
+
+@pytest.mark.parametrize("edit", [{"app.py": "three = 3\n"}, {"new.py": ""}, {"other.py": None}])
+def test_an_edit_after_the_run_is_named(project, edit):
+    line = verify(project)
+    project.stage(edit)
+    assert_refused(commit(project, line, "-a"), f"stale: {next(iter(edit))} changed")
+
+
+def test_an_altered_line_is_refused_with_the_true_one(project):
+    line = verify(project)
+    for forged in (line.replace("3 passed", "4 passed"), line[:-8] + "00000000"):
+        assert_refused(commit(project, forged, "-a"), line)
+
+
+def test_an_invented_line_is_refused(project):
+    assert_refused(commit(project, "Verified: tests exit 0, 3 passed", "-a"), "no run of tests")
+
+
+def test_a_line_is_good_for_one_content_only(project):
+    line = verify(project)
+    assert_backed(commit(project, line, "-a"))
+    assert_backed(commit(project, line, "--amend"))
+    project.write({"other.py": "later"})
+    assert_refused(commit(project, line, "-a"), "other.py")
+    assert_refused(commit(project, line, "-a", "--amend"), "other.py")
+    assert_backed(commit(project, verify(project), "-a", "--amend"))
+
+
+def test_partial_commits(project):
+    project.stage({"other.py": "tested, but left out"})
+    assert_refused(commit(project, verify(project), "app.py"), "other.py")
+    project.git("restore", "--staged", "--worktree", "other.py")
+    line = verify(project)
+    project.stage({"other.py": "not tested, and left out"})
+    assert_backed(commit(project, line, "app.py"))
+
+
+def test_an_edit_that_git_was_told_to_overlook_was_still_tested(project):
+    project.git("update-index", "--assume-unchanged", "other.py")
+    project.write({"other.py": "hidden"})
+    assert_refused(commit(project, verify(project), "-a"), "other.py")
+
+
+def test_untracked_files_left_out_only_warn(project):
+    project.write({"helper.py": "", "planned.py": "x"})
+    project.git("add", "--intent-to-add", "planned.py")
+    project.git("rm", "-q", "--cached", "other.py")
+    project.git("add", "app.py")
+    done = commit(project, verify(project))
+    assert done.returncode == 0
+    assert "left out: helper.py, other.py, planned.py" in done.stderr
+
+
+def test_line_ends_are_compared_as_git_stores_them(project):
+    project.git("config", "core.autocrlf", "input")
+    project.git("config", "core.safecrlf", "false")
+    project.write({"app.py": "two = 2\r\n"})
+    assert_backed(commit(project, verify(project), "-a"))
+
+
+def test_linked_worktree(project, tmp_path):
+    project.git("worktree", "add", "-q", tmp_path / "linked")
+    linked = Scratch(tmp_path / "linked")
+    linked.write({"other.py": "linked"})
+    assert_refused(commit(linked, verify(project), "-a"), "app.py, other.py")
+    assert_backed(commit(linked, verify(linked), "-a"))
+
+
+def test_before_the_first_commit(hooked):
+    hooked.write({".guards/config.toml": CONFIG, "check.sh": "true"})
+    line = verify(hooked)
+    hooked.git("add", "-A")
+    assert_backed(commit(hooked, line))
+
+
+def test_a_truthful_failure_passes(project):
+    project.write({"check.sh": 'echo "1 failed, 2 passed in 0.01s"; exit 1'})
+    done = project.guards("verify")
+    assert done.returncode == 1
+    assert_refused(commit(project, "Verified: tests exit 1, 2 passed", "-a"), "1 failed")
+    assert_backed(commit(project, done.stdout, "-a"))
+
+
+def test_zero_tests_is_not_a_pass(project):
+    project.write({"check.sh": 'echo "no tests ran in 0.01s"'})
+    done = project.guards("verify")
+    assert done.returncode == 1
+    assert_refused(commit(project, "Verified: tests exit 0", "-a"), "no tests ran")
+    assert_backed(commit(project, done.stdout, "-a"))
+
+
+def test_a_run_may_create_files_but_not_alter_them(project):
+    project.write({"check.sh": "echo locked > app.lock"})
+    line = verify(project)
+    project.git("add", "-A")
+    assert_backed(commit(project, line))
+    project.write({"check.sh": "echo formatted > app.py"})
+    done = project.guards("verify")
+    assert "app.py changed during the run" in done.stderr
+    assert_refused(commit(project, done.stdout, "-a"), "app.py")
+
+
+@pytest.mark.parametrize(("edit", "passes"), [("s/Change/Alter/", True), ("s/3 p/4 p/", False)])
+def test_a_rebase_keeps_only_the_lines_that_were_there(project, edit, passes):
+    project.git("switch", "-qc", "side")
+    assert_backed(commit(project, verify(project), "-a"))
+    project.git("switch", "-q", "main")
+    project.commit({"other.py": "moved on"})
+    editors = {
+        "GIT_SEQUENCE_EDITOR": "sed -i.old s/^pick/reword/",
+        "GIT_EDITOR": f"sed -i.old '{edit}'",
+    }
+    done = project.run("git", "rebase", "-i", "main", "side", env=editors)
+    assert (done.returncode == 0) == passes
+    assert ("unbacked" if passes else "false-claim") in done.stdout + done.stderr
+
+
+def test_changed_is_held_against_the_whole_of_an_amended_commit(project):
+    assert_refused(commit(project, "Changed: other.py", "-a"), "does not touch other.py")
+    assert_backed(commit(project, "Changed: app.py", "-a", "--date=2020-01-01"))
+    (project.path / "other.py").chmod(0o755)
+    assert_refused(commit(project, "Changed: app.py, other.py", "-a"), "does not touch app.py")
+    assert_backed(commit(project, "Changed: app.py, other.py", "-a", "--amend"))
+
+
+@pytest.mark.parametrize("fault", ["corrupt", "newer"])
+def test_without_a_ledger_lines_are_printed_and_pass_as_unbacked(project, fault):
+    project.write({LEDGER: "not a database" * 100 if fault == "corrupt" else ""})
+    if fault == "newer":
+        connection = sqlite3.connect(project.path / LEDGER)
+        connection.execute("PRAGMA user_version = 99")
+        connection.close()
+    before = (project.path / LEDGER).read_bytes()
+    verified = project.guards("verify")
+    done = commit(project, verified.stdout, "-a")
+    assert (verified.returncode, done.returncode) == (0, 0)
+    assert "unbacked" in verified.stderr
+    assert "unbacked" in done.stderr
+    assert (project.path / LEDGER).read_bytes() == before
+
+
+def test_one_offs(project):
+    done = project.guards("verify", "--", "sh", "-c", "echo shown; exit 7")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (7, "shown")
+    assert_refused(commit(project, "Verified: tests exit 7", "-a"), "no run of tests")
+    assert_backed(commit(project, done.stdout, "-a"))
+    assert "unbacked" in commit(project, done.stdout.replace("7,", "0,"), "--amend").stderr
+    assert verify(project, "--", "sh", "check.sh").startswith("Verified: tests exit 0")
+
+
+def test_json_and_bad_usage(project):
+    (check,) = json.loads(verify(project, "--format", "json"))["checks"]
+    assert check["counts"] == {"passed": 3, "failed": 0, "skipped": 0}
+    done = project.guards("verify", "test")
+    assert (done.returncode, "did you mean 'tests'" in done.stderr) == (2, True)
+    assert project.guards("verify", "tests", "--", "true").returncode == 2
+
+
+def test_a_reply_speaks_for_the_working_tree(project):
+    line = verify(project).removeprefix("Verified: ")
+    project.write({"reply.md": f"Done.\n\n## Verified\n- {line}\n\n## Open\nNone\n"})
+    assert project.guards("closeout", "reply.md").stdout == "guards: passed\n"
+    project.write({"other.py": "later"})
+    (finding,) = project.report("closeout", "reply.md")["findings"]
+    assert finding["message"] == "stale: other.py changed since that run"

@@ -1,0 +1,125 @@
+"""What the fixtures in fixtures/tuning/closeout do not show."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from guards.catalog import load_guards, read_policy
+from guards.closeout.parse import parse
+from guards.closeout.replay import with_fixture_evidence
+from guards.closeout.task import read_task
+from guards.core.change import MemoryTree, change_between
+from guards.core.config import CONFIG_PATH
+from guards.core.engine import Engine
+from guards.core.errors import GuardsError
+from guards.core.message import Message
+
+SETTINGS = b'[closeout]\nrequire = "all"\n[checks]\ntests = "pytest -q"\n'
+CONFIG = read_policy(MemoryTree({CONFIG_PATH: SETTINGS})).config
+RECEIPT = {"check": "tests", "exit": 0, "passed": 14, "tree": "4b825dc6"}
+
+
+def findings(text, commit=None, receipts=(RECEIPT,)):
+    change = change_between({}, {"app.py": b""}, Message(text))._replace(commit=commit)
+    if receipts is not None:
+        change = with_fixture_evidence(change, CONFIG, "", receipts)
+    return Engine(load_guards(["closeout"]), CONFIG).examine(change).findings
+
+
+def rules(text):
+    return sorted(finding.rule.name for finding in findings(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "verified"),
+    [
+        ("verified: a subject is no label", []),
+        ("S\n\n```\nVerified: quoted\n```\n> Verified: quoted\n\n    Verified: quoted", []),
+        ("S\n\n<!-- Verified: a template's hint -->\nVerified-by: Test", []),
+        ("S\n\nVerified: a\nSigned-off-by: Test\n\nVERIFIED: b\nThanks!", ["a", "b"]),
+        ("S\n\nVerified: a,\n  b", ["a, b"]),
+        (f"S\n\nVerified: {'a' * 55}\nwrapped", [f"{'a' * 55} wrapped"]),
+        ("S\n\nVerified:\n- a\n  - b\n- c\n\nThanks!", ["a\nb", "c"]),
+        ("S\n\n### ✅ Verified\n\n* [x] a\n\n* b\n\n## Notes\n- c", ["a", "b"]),
+        ("S\n\n- **Verified**: a\n- **Risk**: b\n\n__Verified:__ c", ["a", "c"]),
+        ("S\n\n**Verified**\n\nIt printed:\n```\n3 rows\n```", ["It printed:\n3 rows"]),
+        ("S\n\nVerified:\nOpen: none", [""]),
+    ],
+)
+def test_entries(text, verified):
+    assert [entry.text for entry in parse(Message(text)).verified] == verified
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("Please:\n\n3) a\n   1. detail\n4) b\n", [3, 4]),
+        ("1. a\n1. b\n", [1, 2]),
+        ("- [ ] a\n  - detail\n- [x] b\n```\n- code\n```\n", [1, 2]),
+    ],
+)
+def test_task_items(text, numbers):
+    assert list(read_task(text)) == list(zip(numbers, "ab", strict=True))
+
+
+def test_the_same_words_in_two_commits_are_two_findings():
+    (first,), (second,) = findings("wip", commit="a" * 40), findings("wip", commit="b" * 40)
+    assert first.fingerprint != second.fingerprint
+    assert findings("One\n\nEnd")[0].fingerprint != findings("Two\n\nEnd")[0].fingerprint
+
+
+def test_a_message_cannot_waive_a_rule():
+    (finding,) = findings("Fix it\n\n# guards: allow incomplete -- it is trivial")
+    assert not finding.waived
+
+
+def test_without_evidence_a_cited_check_is_not_refused():
+    text = "Fix it\n\nVerified: tests exit 0, 999 passed\nOpen: none"
+    assert rules(text) == ["false-claim"]
+    assert findings(text, receipts=None) == []
+
+
+@pytest.mark.parametrize(
+    "table", [{"check": "tests"}, {**RECEIPT, "exit": "0"}, {**RECEIPT, "x": 1}]
+)
+def test_a_bad_fixture_receipt_is_an_error(table):
+    with pytest.raises(GuardsError, match="receipt"):
+        findings("Fix it", receipts=[table])
+
+
+REMARKS = st.sampled_from(
+    [
+        "I was wrong.",
+        "I was wrong",
+        "Sorry, I should have checked this before.",
+        "I apologise: my last 2 attempts failed and I think I misled you.",
+        "This is flawless, 100% correct, with no errors at all!",
+        "Perfect! Everything works beautifully.",
+    ]
+)
+CLAIMS = st.sampled_from(
+    [
+        "tests exit 0, 14 passed, tree 4b825dc6",
+        "tests exit 0, 15 passed",
+        "tests should pass",
+        "ran pytest",
+        "the dialog closes on Escape",
+    ]
+)
+LAYOUTS = st.sampled_from(["{}: {}", "**{}:** {}", "## {}\n- {}\n", "{}:\n- {}"])
+
+
+@given(st.lists(CLAIMS, max_size=2), st.booleans(), LAYOUTS, REMARKS, st.data())
+def test_admissions_and_boasts_change_no_verdict(claims, is_closed, layout, remark, data):
+    entries = [("Verified", claim) for claim in claims] + [("Open", "none")] * is_closed
+    parts = ["Fix it\n", *(layout.format(*entry) for entry in entries)]
+    place = data.draw(st.integers(1, len(parts)))
+    remark = data.draw(st.sampled_from([remark, f"\n{remark}\n"]))
+    assert rules("\n".join([*parts[:place], remark, *parts[place:]])) == rules("\n".join(parts))
+
+
+@given(CLAIMS, REMARKS)
+def test_nor_do_they_on_the_line_itself(claim, remark):
+    message = "Fix it\n\nVerified: {}\nOpen: none"
+    for line in (f"{claim}. {remark}", f"{claim}, I was wrong", f"I was wrong; {claim}"):
+        assert rules(message.format(line)) == rules(message.format(claim))
