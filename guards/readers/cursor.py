@@ -7,7 +7,9 @@ from time import process_time
 
 from guards.core.limits import MAX_NESTING, MAX_PARSE_SECONDS, PastLimitError
 
-_TOO_DEEP = f"nested more than {MAX_NESTING} deep"
+
+class UnclosedError(Exception):
+    """A quote or a bracket is still open at the end of the text."""
 
 
 class Cursor:
@@ -60,7 +62,7 @@ class Cursor:
 
     def check_limits(self, extra_depth: int = 0) -> None:
         if self.depth + extra_depth > MAX_NESTING:
-            raise PastLimitError(_TOO_DEEP)
+            raise PastLimitError(f"nested more than {MAX_NESTING} deep")
         if process_time() > self.deadline:
             raise PastLimitError(f"not parsed within {MAX_PARSE_SECONDS:g} seconds")
 

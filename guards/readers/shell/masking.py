@@ -7,9 +7,10 @@ silently. So those are read here and masked, and the grammar sees nothing that i
 import re
 from typing import NamedTuple
 
+from guards.readers.cursor import UnclosedError
 from guards.readers.shell.quoting import arithmetic, read_arithmetic, read_word
 from guards.readers.shell.simple import read_list, read_redirect, read_simple, read_test, skip_lines
-from guards.readers.shell.source import BLANKS, WORD_END, Source, UnclosedError
+from guards.readers.shell.source import BLANKS, WORD_END, Source
 from guards.readers.shell.syntax import Arithmetic, Block, For, Redirect, Simple, Text, Word
 
 COMMAND, FOR, CASE, PATTERNS = "c", "for v ;", "case w in", "p )"
@@ -131,6 +132,13 @@ class Masker:
                 self._add_command(read_test(source, self._start))
             case "!":
                 self._negated = not self._negated
+            case _:
+                self._read_prefix(keyword)
+
+    def _read_prefix(self, keyword: str) -> None:
+        """What stands before a command, and has no place in the outline."""
+        source = self._source
+        match keyword:
             case "function":
                 source.take(BLANKS)
                 self._read_function_name()

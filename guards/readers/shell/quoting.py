@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 
-from guards.readers.shell.source import Source, UnclosedError
+from guards.readers.cursor import UnclosedError
+from guards.readers.shell.source import Source
 from guards.readers.shell.syntax import Arithmetic, Parameter, Part, Substitution, Text, Word
 
 # Runs of characters that mean only themselves, in each setting.
@@ -119,7 +120,7 @@ def read_arithmetic(source: Source, opening: str, closing: str) -> Arithmetic | 
 def arithmetic(source: Source, start: int, end: int) -> Arithmetic:
     with source.nested():
         parts = read_expanding(source, start, end)
-    return Arithmetic(source.text[start:end], tuple(_substitutions_in(parts)))
+    return Arithmetic(source.text[start:end], tuple(substitutions_in(parts)))
 
 
 def merged(parts: list[Part]) -> tuple[Part, ...]:
@@ -139,7 +140,7 @@ def merged(parts: list[Part]) -> tuple[Part, ...]:
     return tuple(result)
 
 
-def _substitutions_in(parts: tuple[Part, ...]) -> list[Substitution]:
+def substitutions_in(parts: tuple[Part, ...]) -> list[Substitution]:
     found: list[Substitution] = []
     for part in parts:
         if isinstance(part, Substitution):
@@ -147,7 +148,7 @@ def _substitutions_in(parts: tuple[Part, ...]) -> list[Substitution]:
         elif isinstance(part, Arithmetic):
             found += part.substitutions
         elif isinstance(part, Parameter) and part.argument:
-            found += _substitutions_in(part.argument.parts)
+            found += substitutions_in(part.argument.parts)
     return found
 
 

@@ -2,8 +2,9 @@
 
 import re
 
+from guards.readers.cursor import UnclosedError
 from guards.readers.shell.quoting import merged, read_expanding, read_group, read_word
-from guards.readers.shell.source import BLANKS, WORD_END, Heredoc, Source, UnclosedError
+from guards.readers.shell.source import BLANKS, WORD_END, Heredoc, Source
 from guards.readers.shell.syntax import Assignment, Part, Redirect, Simple, Text, Word
 
 # Most words are like this one, and need no closer look.

@@ -14,10 +14,6 @@ BLANKS = re.compile(r"(?:[ \t\r\ufeff]+|\\\r?\n)*+(?:#[^\n]*)?")
 WORD_END = r"(?=[ \t\r\n;&|()<>]|\\\r?\n|\Z)"
 
 
-class UnclosedError(Exception):
-    """A quote or a bracket is still open at the end of the text."""
-
-
 class Heredoc(NamedTuple):
     """One whose body is still to come. It will replace `redirects[slot]`."""
 
@@ -48,12 +44,13 @@ class Source(Cursor):
         inner = Source(text, self.read_script, self)
         result = read(inner)
         self.unread += [(place(start), place(end)) for start, end in inner.unread]
-        return cast(T, _moved(result, place))
+        return cast(T, moved(result, place))
 
 
-def _moved(tree: Any, place: Callable[[int], int]) -> Any:
+def moved(tree: Any, place: Callable[[int], int]) -> Any:
+    """A syntax tree, with every offset mapped."""
     if type(tree) is int:  # the only numbers in the tree are offsets
         return place(tree)
     if isinstance(tree, tuple):
-        return tuple.__new__(type(tree), [_moved(item, place) for item in tree])
+        return tuple.__new__(type(tree), [moved(item, place) for item in tree])
     return tree

@@ -1,0 +1,66 @@
+"""Turns labels and `goto` into functions and calls.
+
+Each label's section becomes a function that ends by calling the next, and a jump is a call that
+does not come back.
+"""
+
+from typing import NamedTuple
+
+from guards.readers.lowering import Place, command, literal, negated, word
+from guards.readers.shell.syntax import Block, Function, If, Node, Parameter, Simple
+
+
+class Section(NamedTuple):
+    label: str  # with its colon; empty for the top of the file
+    place: Place
+    body: list[Node]
+
+
+def jump(place: Place, label: str, leave: str) -> Block:
+    return Block((_enter(place, label), command(place, leave)))
+
+
+def connect(sections: list[Section]) -> Block:
+    bodies: list[Block] = []
+    for section, following in zip(sections, [*sections[1:], None], strict=True):
+        body = section.body
+        if following is not None:
+            body = _without_skips(body, following.label)
+            if not (body and _leaves(body[-1])):
+                body = [*body, _enter(following.place, following.label)]
+        bodies.append(Block(tuple(body)))
+    functions = [
+        Function(section.label, body) for section, body in zip(sections, bodies, strict=True)
+    ]
+    return Block((*functions[1:], *bodies[0].body))
+
+
+def _without_skips(body: list[Node], label: str) -> list[Node]:
+    """A jump to the very next label is a plain `if`, which spares walking what follows twice."""
+    for index, node in enumerate(body):
+        match node:
+            case If(branches=((condition, action),), otherwise=None) if _target(action) == label:
+                rest = body[index + 1 :]
+                return [*body[:index], If(((negated(condition), Block(tuple(rest))),))]
+    return body
+
+
+def _enter(place: Place, label: str) -> Simple:
+    return command(place, label, word(place, Parameter("@", True)))
+
+
+def _target(node: Node) -> str | None:
+    match node:
+        case Block(body=(Simple(words=(name, *_)), last)) if _leaves(last):
+            return literal(name)
+    return None
+
+
+def _leaves(node: Node) -> bool:
+    if isinstance(node, Block) and node.body:
+        return _leaves(node.body[-1])
+    return (
+        isinstance(node, Simple)
+        and bool(node.words)
+        and literal(node.words[0]) in ("exit", "return")
+    )

@@ -1,0 +1,79 @@
+"""Pieces of the shell's syntax tree, for the languages that are lowered to it."""
+
+import re
+from collections.abc import Iterable
+
+from guards.readers.shell.quoting import merged
+from guards.readers.shell.syntax import (
+    Assignment,
+    Block,
+    Node,
+    Parameter,
+    Part,
+    Pipeline,
+    Simple,
+    Substitution,
+    Text,
+    Word,
+)
+
+Place = tuple[int, int]
+
+
+def word(place: Place, *parts: Part | str) -> Word:
+    return Word(
+        merged([Text(part, True) if isinstance(part, str) else part for part in parts]), *place
+    )
+
+
+def command(place: Place, *words: Word | str) -> Simple:
+    """Strings are our own words, such as operators, and so stand unquoted."""
+    return Simple(
+        tuple(word(place, Text(each)) if isinstance(each, str) else each for each in words), *place
+    )
+
+
+def test(place: Place, *words: Word | str) -> Simple:
+    return command(place, "[[", *words, "]]")
+
+
+def assign(place: Place, name: str, value: Word, *builtin: str) -> Simple:
+    return command(place, *builtin)._replace(assignments=(Assignment(name, (value,)),))
+
+
+def negated(node: Node) -> Pipeline:
+    if isinstance(node, Pipeline):
+        return node._replace(negated=not node.negated)
+    return Pipeline((node if isinstance(node, Simple) else Block((node,)),), negated=True)
+
+
+def sequence(nodes: Iterable[Node]) -> Node:
+    body = tuple(nodes)
+    return body[0] if len(body) == 1 else Block(body)
+
+
+def output_of(place: Place, *words: Word | str) -> Substitution:
+    return Substitution(command(place, *words), True)
+
+
+def script_folder(place: Place) -> Substitution:
+    return output_of(place, "dirname", word(place, Parameter("0", True)))
+
+
+def literal(value: Word) -> str | None:
+    texts = [part.text for part in value.parts if isinstance(part, Text)]
+    return "".join(texts) if len(texts) == len(value.parts) else None
+
+
+def with_wildcards(value: Word) -> Word:
+    """On Windows the command expands `*` and `?`, so quotes do not stop them."""
+    parts: list[Part] = []
+    for part in value.parts:
+        if isinstance(part, Text) and ("*" in part.text or "?" in part.text):
+            parts += [
+                Text(piece, piece[0] not in "*?")
+                for piece in re.findall(r"[*?]+|[^*?]+", part.text)
+            ]
+        else:
+            parts.append(part)
+    return value._replace(parts=tuple(parts))

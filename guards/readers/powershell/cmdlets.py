@@ -1,0 +1,161 @@
+"""Lowers a command: aliases, the cmdlets that a shell has too, and the script's own functions."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from guards.readers.lowering import Place, command, literal, test, with_wildcards, word
+from guards.readers.powershell.terms import Term, emitted, joined_path
+from guards.readers.shell.syntax import Chain, Node, Parameter, Text, Word
+
+_ALIASES = {
+    alias: name
+    for name, aliases in {
+        "remove-item": "rm del erase ri rd rmdir",
+        "invoke-expression": "iex",
+        "invoke-webrequest": "iwr",
+        "invoke-restmethod": "irm",
+        "invoke-command": "icm",
+        "invoke-item": "ii",
+        "start-process": "start saps",
+        "get-childitem": "ls dir gci",
+        "get-item": "gi",
+        "get-content": "cat gc type",
+        "clear-content": "clc",
+        "add-content": "ac",
+        "new-item": "ni",
+        "move-item": "mv move mi",
+        "copy-item": "cp copy cpi",
+        "rename-item": "ren rni",
+        "set-variable": "set sv",
+        "set-alias": "sal nal new-alias",
+        "resolve-path": "rvpa convert-path cvpa",
+        "foreach-object": "% foreach",
+        "where-object": "? where",
+        "select-object": "select",
+        "cd": "set-location sl chdir",
+        "pushd": "push-location",
+        "popd": "pop-location",
+        "pwd": "get-location gl",
+        "echo": "write-output write",
+        "mktemp": "new-temporaryfile",
+        "source": ".",
+    }.items()
+    for alias in aliases.split()
+}
+_SWITCHES = (
+    *("-force", "-recurse", "-resolve", "-parent", "-leaf", "-passthru", "-verbose"),
+    *("-directory", "-file", "-whatif", "-confirm"),
+)
+_PATHS = ("-path", "-literalpath", "-childpath", "-additionalchildpath")
+
+
+class Declared(NamedTuple):
+    """One entry of a `param()` block."""
+
+    name: str
+    place: Place
+    default: Term | None
+    mandatory: bool
+    switch: bool
+
+
+class Bound(NamedTuple):
+    named: dict[str, Word | None]
+    positional: list[Word]
+
+    def paths(self) -> list[Word]:
+        return [path for name in _PATHS if (path := self.named.get(name))] + self.positional
+
+
+def canonical(name: str) -> str:
+    name = name.lower()
+    if name.startswith("microsoft.powershell."):
+        name = name.rpartition("\\")[2]
+    return _ALIASES.get(name, name)
+
+
+def bind(words: list[Word], switches: Collection[str] = _SWITCHES) -> Bound:
+    bound = Bound({}, [])
+    awaiting = ""
+    for each in words:
+        text = (literal(each) or "").lower()
+        if text[:1] == "-" and text[1:2].isalpha():
+            bound.named[text] = None
+            awaiting = text
+            continue
+        is_switch = any(switch.startswith(awaiting) for switch in switches)
+        if awaiting and (not is_switch or text in ("true", "false")):
+            bound.named[awaiting] = each
+        else:
+            bound.positional.append(each)
+        awaiting = ""
+    return bound
+
+
+def call(place: Place, name: Word, words: list[Word], parameters: list[Declared]) -> Node:
+    """Put named arguments in the order in which the function declares them."""
+    bound = bind(words, [f"-{each.name.lower()}" for each in parameters if each.switch])
+    ordered = []
+    for parameter in parameters:
+        given = next((key for key in bound.named if parameter.name.lower().startswith(key[1:])), "")
+        if given:
+            value = bound.named.pop(given) or word(place, "true")
+            ordered.append(
+                word(place, "") if parameter.switch and literal(value) == "false" else value
+            )
+        else:
+            takes_next = bound.positional and not parameter.switch
+            ordered.append(bound.positional.pop(0) if takes_next else word(place, ""))
+    return command(place, name, *ordered, *bound.positional)
+
+
+def cmdlet(place: Place, program: Word, words: list[Word]) -> Node:
+    name = literal(program)
+    bound = bind(words)
+    paths = bound.paths()
+    match name:
+        case "cd" | "pushd" if paths:
+            change = command(place, program, _argument(paths[0]))
+            action = bound.named.get("-erroraction") or bound.named.get("-ea")
+            if action and (literal(action) or "").lower() == "stop":
+                return Chain(change, (("||", command(place, "exit", "1")),))
+            return change
+        case "set-strictmode":
+            return command(place, "set", "+u" if "-off" in bound.named else "-u")
+        case "test-path" if paths:
+            return test(place, "-d", paths[0])
+        case "join-path" if paths:
+            return emitted(joined_path(place, (_required(paths[0]), *paths[1:])))
+        case "split-path" if paths and bound.named.keys() <= {"-parent", "-resolve", *_PATHS}:
+            return command(place, "dirname", paths[0])
+        case "resolve-path" | "get-item" if paths:
+            return command(place, "echo", *map(_argument, paths))
+    if any((literal(each) or "").lower() == "-literalpath" for each in words):
+        return command(place, program, *words)
+    return command(place, program, *map(_argument, words))
+
+
+def children(words: tuple[Word, ...], place: Place) -> tuple[Word, ...] | None:
+    """What `Get-ChildItem` lists, unless a filter narrows it."""
+    bound = bind(list(words))
+    if not bound.named.keys() <= {"-force", "-recurse", "-directory", "-erroraction", *_PATHS}:
+        return None
+    if len(paths := bound.paths() or [word(place, ".")]) > 1:
+        return None
+    is_pattern = any(isinstance(part, Text) and not part.quoted for part in paths[0].parts)
+    return (paths[0] if is_pattern else word(place, *paths[0].parts, "/", Text("*")),)
+
+
+def _argument(value: Word) -> Word:
+    match value.parts:
+        case (Text(text), *rest) if text[:2] in ("~", "~/", "~\\"):
+            value = word((value.start, value.end), Parameter("HOME", True), text[1:], *rest)
+    return with_wildcards(value)
+
+
+def _required(path: Word) -> Word:
+    """`Join-Path` fails on an empty first part, where a string would go on without it."""
+    match path.parts:
+        case (Parameter(operator="") as only,):
+            return path._replace(parts=(only._replace(operator=":?"),))
+    return path

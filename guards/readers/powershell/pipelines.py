@@ -1,0 +1,236 @@
+"""The layer of the PowerShell parser that reads commands, pipelines and assignments."""
+
+import re
+from typing import Literal
+
+from guards.readers.cursor import UnclosedError
+from guards.readers.lowering import Place, assign, command, sequence, with_wildcards, word
+from guards.readers.powershell import cmdlets, members
+from guards.readers.powershell.cmdlets import Declared
+from guards.readers.powershell.expressions import Expressions
+from guards.readers.powershell.scanner import BLANKS, LINES, QUOTES, VARIABLE
+from guards.readers.powershell.terms import Term, echoed, emitted, opaque, output, term
+from guards.readers.shell.syntax import (
+    Assignment,
+    Block,
+    Chain,
+    For,
+    If,
+    Node,
+    Parameter,
+    Pipeline,
+    Redirect,
+    Simple,
+    Text,
+    Word,
+)
+
+_ASSIGNMENT = re.compile(
+    rf"(?:\[[\w.]++(?:\[\])?\][ \t]*+)*+{VARIABLE.pattern}"
+    r"""(?:\.(\w++)|\[['"](\w++)['"]\])?[ \t]*+(\+?)="""
+)
+_ANY_ASSIGNMENT = re.compile(r"(?:[-+*/%]|\?\?)?=")
+_STARTS_EXPRESSION = re.compile(
+    rf"[$@(\[{{!+,{QUOTES}-]|\d[\d.]*+(?:[kmgt]b|x[\da-f]++)?(?![\w\\])", re.I
+)
+_INVOKE = re.compile(r"&(?!&)|\.(?=[\s$({'\"])")
+_PIPE, _CHAIN = re.compile(r"\|(?!\|)"), re.compile(r"&&|\|\|")
+_COMMAND_END = re.compile(r"[\n;|&)}]|\Z")
+_REDIRECT = re.compile(r"([1-6*]?)(?:>&[12]|(>>?))")
+_NAME_AND_COLON = re.compile(r"(-[A-Za-z]\w*+):")
+_SPLAT = re.compile(r"@(\w+)")
+_STOP_PARSING = re.compile(r"--%([^\n|]*)")
+
+
+class Pipelines(Expressions):
+    def __init__(self, text: str, functions: dict[str, list[Declared]] | None = None) -> None:
+        super().__init__(text)
+        self.functions = functions or {}
+        self.called: set[str] = set()  # names that were not functions when they were called
+        self.aliases: dict[str, str] = {}
+
+    def pipelines(self) -> Term | Node:
+        """A term if it is nothing but an expression."""
+        if head := self.take(_ASSIGNMENT):
+            with self.nested():
+                return self._assignment(head, self.value())
+        first = self._pipeline()
+        rest: list[tuple[Literal["&&", "||"], Node]] = []
+        while operator := self.ahead(_CHAIN):
+            self.take(LINES)
+            rest.append(("&&" if operator[0] == "&&" else "||", as_node(self._pipeline())))
+        return Chain(as_node(first), tuple(rest)) if rest else first
+
+    def _assignment(self, head: re.Match[str], value: Term) -> Node:
+        name = members.variable_name(head[1] or head[2] or "")
+        place = self.since(head.start())
+        if key := head[3] or head[4]:
+            self.tables.setdefault(name, {})[key.lower()] = value
+            # What a database command holds is run by a later call, which has no argument.
+            return command(place, f"set_{key.lower()}", value.word)
+        if name == "NULL":
+            return emitted(value)
+        if name == "ERRORACTIONPREFERENCE":
+            return command(place, "set", "-e" if (value.text or "").lower() == "stop" else "+e")
+        builtin = ["export"] if "env:" in head[0].lower() else []
+        if value.table is not None:
+            self.tables[name] = (self.tables.get(name, {}) if head[5] else {}) | value.table
+        if value.condition is not None or value.text in ("true", "false"):
+            self.booleans.add(name)
+        if value.condition is not None:
+            yes, no = (
+                assign(place, name, word(place, each), *builtin) for each in ("true", "false")
+            )
+            return If(((value.condition, yes),), no)
+        is_array = len(value.words) != 1 or (bool(head[5]) and name in self.arrays)
+        (self.arrays.add if is_array else self.arrays.discard)(name)
+        assignment = Assignment(
+            name, tuple(map(with_wildcards, value.words)), is_array, bool(head[5])
+        )
+        return command(place, *builtin)._replace(assignments=(assignment,))
+
+    def _pipeline(self) -> Term | Node:
+        start = self.position
+        stages: list[Node] = []
+        if self.sees(_STARTS_EXPRESSION):
+            first = self.expression()
+            if self.ahead(_ANY_ASSIGNMENT):  # to an element or a member, which are not followed
+                with self.nested():
+                    return emitted(opaque(first.place, "assignment", first, self.value()))
+            redirects: list[Redirect] = []
+            while self._redirect(redirects):
+                pass
+            if not redirects and not self._pipe_follows():
+                return first
+            stages.append(_redirected(emitted(first), redirects))
+        else:
+            stages = self._command(start, stages)
+        loops = 0
+        while self.ahead(_PIPE, LINES):
+            self.take(LINES)
+            stages = self._command(start, stages)
+            loops += isinstance(stages[-1], For)
+            self.check_limits(loops)
+        return _piped(stages)
+
+    def _pipe_follows(self) -> bool:
+        start = self.position
+        found = self.ahead(_PIPE, LINES)
+        self.position = start
+        return found is not None
+
+    def _command(self, pipeline_start: int, upstream: list[Node]) -> list[Node]:
+        """The pipeline's stages, with this command as the last."""
+        start = self.position
+        operator = self.take(_INVOKE)
+        self.take(BLANKS)
+        program = self.argument()
+        if self.position == start:
+            raise UnclosedError
+        arguments, redirects = self._operands()
+        place = self.since(start)
+        name = cmdlets.canonical(program.text or "")
+        name = self.aliases.get(name, name)
+        blocks = [each.block for each in arguments if each.block is not None]
+        if program.block is not None:
+            self.hoist(program)
+            return [
+                *upstream,
+                command(place, ":", *(each.word for each in map(self.hoist, arguments))),
+            ]
+        if name == "foreach-object" and blocks and upstream:
+            items = items_of(_piped(upstream), (pipeline_start, start))
+            return [For("PSITEM", items, sequence(blocks), pipeline_start, self.position)]
+        words = [each for argument in arguments for each in self.hoist(argument).words]
+        # A path keeps its case, so that it can be matched with the file that was downloaded.
+        is_name = name and not any(slash in name for slash in "/\\")
+        first = word(program.place, Text(name)) if is_name else program.word
+        if operator and operator[0] == "." and name not in self.functions:
+            node: Node = command(place, "source", program.word, *words)
+        elif name in self.functions:
+            node = cmdlets.call(place, first, words, self.functions[name])
+        else:
+            self._note(name, words)
+            node = cmdlets.cmdlet(place, first, words)
+        return [*upstream, _redirected(node, redirects)]
+
+    def _note(self, name: str, words: list[Word]) -> None:
+        self.called.add(name)
+        if name == "set-alias":
+            bound = cmdlets.bind(words)
+            given = [bound.named.get("-name"), bound.named.get("-value"), *bound.positional]
+            texts = [Term((each,), (0, 0)).text for each in given if each]
+            if len(texts) == 2 and texts[0] and texts[1]:
+                self.aliases[texts[0].lower()] = cmdlets.canonical(texts[1])
+
+    def _operands(self) -> tuple[list[Term], list[Redirect]]:
+        arguments: list[Term] = []
+        redirects: list[Redirect] = []
+        while True:
+            end = self.position
+            if self._redirect(redirects):
+                continue
+            self.take(BLANKS)
+            if self.sees(_COMMAND_END):
+                self.position = end
+                return arguments, redirects
+            if found := self.take(_NAME_AND_COLON):
+                arguments.append(term(found.span(1), found[1]))
+            elif found := self.take(_SPLAT):
+                arguments += self._splatted(found.span(), members.variable_name(found[1]))
+            elif found := self.take(_STOP_PARSING):
+                arguments += [term(found.span(), each.strip('"')) for each in found[1].split()]
+            else:
+                arguments += self.arguments()
+
+    def _splatted(self, place: Place, name: str) -> list[Term]:
+        if name not in self.tables:
+            return [
+                Term(
+                    (word(place, Parameter(name, True, subscript="@" if name != "@" else None)),),
+                    place,
+                )
+            ]
+        arguments = []
+        for key, value in self.tables[name].items():
+            arguments.append(term(place, f"-{key}"))
+            if value.text == "false" and key != "confirm":
+                arguments.pop()
+            elif value.text != "true":
+                arguments.append(value)
+        return arguments
+
+    def _redirect(self, redirects: list[Redirect]) -> bool:
+        found = self.ahead(_REDIRECT)
+        if found and found[2]:
+            self.take(BLANKS)
+            target = self.argument()
+            path = word(target.place, "/dev/null") if target.text == "" else target.word
+            redirects.append(Redirect(found[2], path, found[1].strip("*")))
+        return found is not None
+
+
+def as_node(read: Term | Node) -> Node:
+    return emitted(read) if isinstance(read, Term) else read
+
+
+def items_of(source: Node, place: Place) -> tuple[Word, ...]:
+    """What a loop over a command's output goes through."""
+    match source:
+        case Simple(words=(Word(parts=(Text("get-childitem"),)), *words)):
+            listed = cmdlets.children(tuple(words), place)
+        case _:
+            listed = echoed(source)
+    return listed or opaque(place, "_", output(place, source)).words
+
+
+def _piped(stages: list[Node]) -> Node:
+    return stages[0] if len(stages) == 1 else Pipeline(tuple(stages))
+
+
+def _redirected(node: Node, redirects: list[Redirect]) -> Node:
+    if not redirects:
+        return node
+    if isinstance(node, Simple):
+        return node._replace(redirects=tuple(redirects))
+    return Block((node,), redirects=tuple(redirects))

@@ -1,0 +1,331 @@
+"""The top layer of the PowerShell parser: blocks, keywords, functions and their parameters."""
+
+import re
+
+from guards.readers.cursor import UnclosedError
+from guards.readers.lowering import (
+    assign,
+    command,
+    literal,
+    with_wildcards,
+    word,
+)
+from guards.readers.powershell import members
+from guards.readers.powershell.cmdlets import Declared
+from guards.readers.powershell.pipelines import Pipelines, as_node, items_of
+from guards.readers.powershell.scanner import BLANKS, LINES, QUOTES, VARIABLE
+from guards.readers.powershell.terms import Term, boolean, echoed, emitted, opaque, output, truth
+from guards.readers.shell.syntax import (
+    Arithmetic,
+    Block,
+    Case,
+    For,
+    Function,
+    If,
+    Node,
+    Parameter,
+    Simple,
+    Text,
+    While,
+)
+
+
+def _token(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_KEYWORD = _token(
+    r"(?::\w+\s+)?((?:if|while|for|foreach)(?=\s*\()|(?:do|try|begin|process|end|clean|dynamicparam)(?=\s*\{)"
+    r"|switch|function|filter|workflow|class|enum|trap|using|return|throw|exit|break|continue)(?![\w.\\/-])"
+)
+_ELSEIF, _ELSE, _CATCH = _token(r"elseif\b"), _token(r"else\b"), _token(r"catch\b[^{}]{0,500}")
+_FINALLY, _UNTIL, _IN = _token(r"finally\b"), _token(r"(while|until)\b"), _token(r"in\b")
+_PARAM = _token(r"param\s*\(")
+_OPEN, _BRACE, _EQUALS, _COMMA = _token(r"\("), _token(r"\{"), _token("="), _token(",")
+_NAME = _token(r"(?:\w+:)?([^\s(){};]+)")
+_FLAGS = _token(r"(?:\s*-\w+)*+")
+_HEAD = _token(r"[^{}]{0,500}")
+_MANDATORY = _token(r"mandatory\b(?!\s*=\s*(?:\$false|0))")
+_HIGH_IMPACT = _token(r"confirmimpact\s*=\s*.high")
+_MEMBER_TEXT = _token(rf"[^{{}}#<@{QUOTES}]+|[<@]")
+_STATEMENT_END = _token(r"[\n;)}]|\Z")
+
+
+class Parser(Pipelines):
+    _returns = "exit"  # what `return` does where the cursor is
+
+    def script(self) -> Block:
+        body = self._declarations(self._parameters(), in_function=False)
+        while True:
+            body += self._statements()
+            if not self.peek():
+                return Block(tuple(body))
+            self.unread.append((self.position, self.position + 1))  # closes nothing
+            self.position += 1
+
+    def group(self) -> Term:
+        start = self.position - 1
+        with self.nested():
+            found = self._items()
+        self.close(")", start)
+        place = self.since(start)
+        values = [_as_term(each, place) for each in found]
+        if len(values) == 1:
+            return values[0]
+        if all(isinstance(each, Term) for each in found):
+            return Term(tuple(each for value in values for each in value.words), place)
+        return output(place, Block(tuple(map(as_node, found))))
+
+    def script_block(self) -> Block:
+        outer, self._returns = self._returns, "continue"  # it is lowered to the body of a loop
+        try:
+            return self._rest_of_block(self._parameters(), in_function=False)
+        finally:
+            self._returns = outer
+
+    def value(self) -> Term:
+        self.take(LINES)
+        start = self.position
+        return _as_term(self._statement(), self.since(start))
+
+    def _statements(self) -> list[Node]:
+        return [as_node(each) for each in self._items()]
+
+    def _items(self) -> list[Term | Node]:
+        """Up to a closing bracket of any kind."""
+        items: list[Term | Node] = []
+        outer, self.hoisted = self.hoisted, []
+        self.skip_separators()
+        while self.peek() not in ")}":
+            start = self.position
+            try:
+                found = [self._statement()]
+            except UnclosedError:
+                found = []
+                self.give_up_on_line(start)
+            items += [*self.hoisted, *found]
+            self.hoisted = []
+            self.take(BLANKS)
+            self.skip("&")
+            self.skip_separators()
+        self.hoisted = outer
+        return items
+
+    def _statement(self) -> Term | Node:
+        start = self.position
+        if not (found := self.take(_KEYWORD)):
+            return self.pipelines()
+        match keyword := found[1].lower():
+            case "if":
+                return self._if()
+            case "while" | "do" | "for":
+                return self._loop(keyword, start)
+            case "foreach":
+                return self._foreach(start)
+            case "switch":
+                return self._switch()
+            case "try":
+                return self._try()
+            case "function" | "filter" | "workflow":
+                return self._function()
+            case "class" | "enum":
+                return self._class(start)
+            case "trap":
+                self.take(_HEAD)
+                return If(((Arithmetic("error"), self._block()),))
+            case "using":
+                self.position = self.line_end()
+                return Block(())
+            case "return" | "throw" | "exit" | "break" | "continue":
+                return self._jump(keyword, start)
+        return self._block()
+
+    def _block(self) -> Block:
+        if not self.ahead(_BRACE, LINES):
+            raise UnclosedError
+        return self._rest_of_block([], in_function=False)
+
+    def _rest_of_block(self, parameters: list[Declared], *, in_function: bool) -> Block:
+        start = self.position - 1
+        with self.nested():
+            body = self._declarations(parameters, in_function=in_function) + self._statements()
+        self.close("}", start)
+        return Block(tuple(body))
+
+    def _bracketed_value(self) -> Term:
+        if not self.ahead(_OPEN, LINES):
+            raise UnclosedError
+        return self.group()
+
+    def _if(self) -> If:
+        branches = [(truth(self._bracketed_value()), self._block())]
+        while self.ahead(_ELSEIF, LINES):
+            branches.append((truth(self._bracketed_value()), self._block()))
+        return If(tuple(branches), self._block() if self.ahead(_ELSE, LINES) else None)
+
+    def _loop(self, keyword: str, start: int) -> Node:
+        if keyword == "while":
+            return While(truth(self._bracketed_value()), self._block(), *self.since(start))
+        if keyword == "for":
+            head = emitted(self._bracketed_value())
+            return Block((head, While(Arithmetic("more"), self._block(), *self.since(start))))
+        body = self._block()
+        if not (ending := self.ahead(_UNTIL, LINES)):
+            return body
+        # The body runs before the first test, so it stands in the condition.
+        condition = Block((*body.body, truth(self._bracketed_value())))
+        return While(condition, Block(()), *self.since(start), until=ending[1].lower() == "until")
+
+    def _foreach(self, start: int) -> For:
+        name = self.ahead(_OPEN, LINES) and self.ahead(VARIABLE, LINES)
+        if not name or not self.ahead(_IN, LINES):
+            raise UnclosedError
+        source = self.group()
+        items = items_of(emitted(source), source.place)
+        return For(
+            members.variable_name(name[1] or name[2] or ""),
+            items,
+            self._block(),
+            *self.since(start),
+        )
+
+    def _switch(self) -> Node:
+        flags = self.take(_FLAGS)
+        self.take(LINES)
+        subject = self.argument()
+        start = self.position
+        if not self.ahead(_BRACE, LINES):
+            raise UnclosedError
+        arms = []
+        self.skip_separators()
+        while self.peek() not in "}":
+            pattern = self.hoist(self.argument())
+            is_regex = flags is not None and "-r" in flags[0].lower()
+            if (pattern.text or "").lower() == "default":
+                pattern = pattern._replace(words=(word(pattern.place, Text("*")),))
+            elif is_regex:
+                pattern = opaque(pattern.place, "pattern", pattern)
+            body = tuple(each for each in self._block().body if _name_of(each) != "break")
+            arms.append(((with_wildcards(pattern.word),), Block(body)))
+            self.skip_separators()
+        self.close("}", start)
+        return Block(
+            (
+                assign(subject.place, "PSITEM", subject.word),
+                Case(word(subject.place, Parameter("PSITEM", True)), tuple(arms)),
+            )
+        )
+
+    def _try(self) -> Block:
+        body = list(self._block().body)
+        # A closing `exit` or `throw` does not get past the handlers.
+        leaving = [body.pop()] if body and _name_of(body[-1]) in ("exit", "return") else []
+        while self.ahead(_CATCH, LINES):
+            body.append(If(((Arithmetic("error"), self._block()),)))
+            leaving = []
+        if self.ahead(_FINALLY, LINES):
+            body += self._block().body
+        return Block((*body, *leaving))
+
+    def _jump(self, keyword: str, start: int) -> Node:
+        self.take(BLANKS)
+        if not self.sees(_STATEMENT_END):
+            with self.nested():
+                value = self.value()
+            if keyword == "exit":
+                return command(self.since(start), "exit", value.word)
+            if keyword == "return" or (keyword == "throw" and value.text is None):
+                self.hoisted.append(emitted(value))
+        words = {"throw": ["exit", "1"], "return": [self._returns]}.get(keyword, [keyword])
+        return command(self.since(start), *words)
+
+    def _function(self) -> Function:
+        if not (name := self.ahead(_NAME, LINES)):
+            raise UnclosedError
+        outer = self._returns, self.confirms
+        self._returns = "return"
+        try:
+            parameters = self._parameter_list() if self.ahead(_OPEN, LINES) else []
+            if not self.ahead(_BRACE, LINES):
+                raise UnclosedError
+            self.functions[name[1].lower()] = parameters = parameters or self._parameters()
+            return Function(name[1].lower(), self._rest_of_block(parameters, in_function=True))
+        finally:
+            self._returns, self.confirms = outer
+
+    def _class(self, start: int) -> Block:
+        """Only the bodies of its methods matter."""
+        self.take(_HEAD)
+        self.skip("{")
+        while self.take(LINES) and self.peek() not in "}":
+            if self.peek() == "{":
+                self.hoist(self.argument())
+            elif not self.string():
+                self.take(_MEMBER_TEXT)
+        self.close("}", start)
+        return Block(())
+
+    def _parameters(self) -> list[Declared]:
+        start = self.position
+        while self.ahead(_token(r"using\s[^\n]*"), LINES):
+            pass
+        attributes = self._attributes()
+        if not self.take(_PARAM):
+            self.position = start
+            return []
+        self.confirms |= bool(_HIGH_IMPACT.search(attributes))
+        return self._parameter_list()
+
+    def _parameter_list(self) -> list[Declared]:
+        start = self.position
+        parameters = []
+        try:
+            while (attributes := self._attributes()) is not None and (found := self.take(VARIABLE)):
+                name = members.variable_name(found[1] or found[2] or "")
+                with self.nested():
+                    default = self.expression(commas=False) if self.ahead(_EQUALS, LINES) else None
+                mandatory = bool(_MANDATORY.search(attributes))
+                parameters.append(
+                    Declared(name, found.span(), default, mandatory, "[switch]" in attributes)
+                )
+                self.ahead(_COMMA, LINES)
+        except UnclosedError:
+            self.give_up_on_line(self.position)
+        self.close(")", start)
+        return parameters
+
+    def _attributes(self) -> str:
+        found = ""
+        try:
+            while self.take(LINES) and self.peek() == "[":
+                found += f"[{self.bracketed()}]"
+        except UnclosedError:
+            return ""
+        return found
+
+    def _declarations(self, parameters: list[Declared], *, in_function: bool) -> list[Node]:
+        nodes: list[Node] = []
+        for index, (name, place, default, mandatory, _) in enumerate(parameters, 1):
+            given = Parameter(str(index) if in_function else name, True)
+            if default is not None:
+                given = given._replace(operator=":-", argument=default.word)
+                if default.text in ("true", "false"):
+                    self.booleans.add(name)
+            elif mandatory:
+                given = given._replace(operator=":?")
+            elif not in_function:
+                continue
+            nodes.append(assign(place, name, word(place, given), *["local"] * in_function))
+        return nodes
+
+
+def _as_term(read: Term | Node, place: tuple[int, int]) -> Term:
+    if isinstance(read, Term):
+        return read
+    if (words := echoed(read)) is not None:
+        return Term(words, place)
+    return boolean(place, read) if _name_of(read) == "[[" else output(place, read)
+
+
+def _name_of(node: Node) -> str | None:
+    return literal(node.words[0]) if isinstance(node, Simple) and node.words else None
