@@ -10,6 +10,7 @@ from guards.readers.values import Unknown, Value
 # Stands in for text that the host fills in, such as Make's `$(OUT)`. It is a plain word to
 # every parser, in or out of quotes, and becomes the unknown again when words are expanded.
 STAND_IN = "__unknown{}__"
+_LOOKAHEAD = 2000
 
 
 class Script:
@@ -51,6 +52,23 @@ class Script:
                 text += STAND_IN.format(len(self.unknowns))
                 self.unknowns.append(part)
         return self._append(text, source, verbatim=False)
+
+    def lift(self, value: Value, source: str, span: Span) -> "Script":
+        """Append a string from `span` of `source`, in place for each line that stands there."""
+        cursor = span.start
+        for part in value.parts:
+            if not isinstance(part, str):
+                self.insert(Value((part,)), Span(min(cursor, span.end - 1), span.end))
+                continue
+            for line in part.splitlines(keepends=True):
+                body = line.removesuffix("\n")
+                start = source.find(body, cursor, min(span.end, cursor + len(body) + _LOOKAHEAD))
+                if start < 0:
+                    self.insert(line, Span(min(cursor, span.end - 1), span.end))
+                else:
+                    self.copy(line, start)
+                    cursor = start + len(body)
+        return self
 
     def locate(self, start: int, end: int) -> Span:
         """The place in the document of the script's text from `start` to `end`."""

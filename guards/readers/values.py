@@ -11,6 +11,7 @@ class Origin(Enum):
     """Where an unknown piece of text will come from."""
 
     INPUT = auto()  # an argument, a parameter or the environment
+    UNSEEN = auto()  # probably set by code that is not in view, such as a sourced file
     OUTPUT = auto()  # a command or call whose result cannot be worked out
     ANSWER = auto()  # a person, at a prompt
     DOWNLOAD = auto()  # the network; the unknown's name is the URL

@@ -1,0 +1,74 @@
+"""Arithmetic on paths that are only partly known."""
+
+import re
+
+from guards.readers.values import HOME, Origin, Value, join, known
+
+_ROOTED = (Origin.HOME, Origin.TEMP, Origin.PROJECT, Origin.START)
+
+
+def is_absolute(path: Value) -> bool:
+    """A path that starts with an unknown is taken as absolute: it cannot be placed anyway."""
+    first = path.parts[0] if path.parts else ""
+    return not isinstance(first, str) or first[:1] in ("/", "\\") or first[1:2] == ":"
+
+
+def resolve(path: Value, folder: Value) -> Value:
+    return path if is_absolute(path) else join([folder, "/", path], path.span, path.globs)
+
+
+def segments(path: Value) -> list[Value]:
+    """Split at slashes of either kind, with `.` and `..` worked out.
+
+    The first is the root: empty for `/`, else a drive or an unknown.
+    """
+    split: list[list[Value]] = [[]]
+    for part in path.parts:
+        if isinstance(part, str):
+            first, *rest = re.split(r"[/\\]", part)
+            split[-1].append(known(first))
+            split.extend([known(name)] for name in rest)
+        else:
+            split[-1].append(Value((part,)))
+    root, *names = (join(pieces) for pieces in split)
+    kept = [root]
+    for name in names:
+        if name.literal == ".." and len(kept) > 1 and kept[-1].literal != "..":
+            kept.pop()
+        elif name.literal not in ("", ".") and (name.literal != ".." or root.literal is None):
+            kept.append(name)
+    return kept
+
+
+def normalise(path: Value) -> Value:
+    root, *names = segments(path)
+    if not names and not root.parts:
+        return known("/", path.span)
+    return join([root, *(piece for name in names for piece in ("/", name))], path.span, path.globs)
+
+
+def parent(path: Value) -> Value:
+    return normalise(join([path, "/.."]))
+
+
+def base_name(path: Value) -> str:
+    """The last segment's text, or nothing if part of it is unknown."""
+    last = path.parts[-1] if path.parts else ""
+    if not isinstance(last, str):
+        return ""
+    name = last.replace("\\", "/").rstrip("/").rpartition("/")
+    return name[2] if name[1] or len(path.parts) == 1 else ""
+
+
+def is_rooted(path: Value) -> bool:
+    """Whether it starts at a place that is known, if not by name."""
+    first = path.parts[0] if path.parts else ""
+    return is_absolute(path) if isinstance(first, str) else first.origin in _ROOTED
+
+
+def expand_tilde(text: str) -> Value:
+    match = re.match(r"~([\w.-]*)(?=[/\\]|$)", text)
+    if match is None:
+        return known(text)
+    home = {"": HOME, "root": known("/root")}.get(match[1], known(f"/home/{match[1]}"))
+    return join([home, text[match.end() :]])

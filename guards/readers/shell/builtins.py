@@ -1,0 +1,168 @@
+"""The commands that change what the shell itself knows."""
+
+import re
+from collections.abc import Callable
+
+from guards.readers.actions import Command
+from guards.readers.arguments import parse_arguments
+from guards.readers.paths import is_absolute, normalise, resolve, segments
+from guards.readers.shell.state import Option, Outcome, State, only
+from guards.readers.values import HOME, Origin, Value, join, known, unknown
+
+_SET_OPTIONS = {"errexit": "e", "nounset": "u", "pipefail": "pipefail"}
+_PAUSE = re.compile(r"ctrl.?c|\^c|(enter|return|any key) to", re.IGNORECASE)
+_FOLDER_STACK = "folder stack"  # no variable can have this name
+_MADE = "made folder"
+
+
+def set_options(words: list[str], options: frozenset[str]) -> frozenset[str]:
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if re.fullmatch(r"[-+][a-zA-Z]+", word):
+            named = {*word, _SET_OPTIONS.get(following) if "o" in word else None}
+            chosen = {option for option in _SET_OPTIONS.values() if option in named}
+            options = options | chosen if word[0] == "-" else options - chosen
+    return options
+
+
+def _set(command: Command, state: State) -> Outcome:
+    words = command.words
+    if "--" in words:
+        state = with_arguments(state, command.arguments[words.index("--") + 1 :])
+    return Outcome(state._replace(options=set_options(words, state.options)), None)
+
+
+def with_arguments(state: State, arguments: tuple[Value, ...] | None) -> State:
+    kept = {
+        name: each for name, each in state.variables.items() if name == "0" or not name.isdigit()
+    }
+    return state._replace(variables=kept, arguments=arguments)
+
+
+def _shift(command: Command, state: State) -> Outcome:
+    if state.arguments is None:
+        return Outcome(state, None)
+    count = command.words[0] if command.words else "1"
+    return Outcome(
+        with_arguments(state, state.arguments[int(count) if count.isdecimal() else 1 :]), None
+    )
+
+
+def _cd(command: Command, state: State) -> Outcome:
+    operands = [word for word in command.arguments if not re.fullmatch(r"--|-\w+|/[dD]", word.text)]
+    target = operands[0] if operands else HOME
+    if target.literal == "-":
+        return _popd(command, state)
+    if len(target.parts) == 1 and target.unknowns:
+        target = join([target.unknowns[0]._replace(may_be_empty=False)])
+    folder = normalise(resolve(target, state.folder)).at(None)
+    left = state.variables.get(_FOLDER_STACK, (Option(()),))[0].fields
+    moved = state.bind(_FOLDER_STACK, (Option((*left[-8:], state.folder)),))._replace(
+        folder=folder,
+        folder_if_cd_failed=None if is_absolute(target) else state.folder_if_cd_failed,
+    )
+    if _surely_exists(folder, state):
+        return Outcome(moved, None)
+    return Outcome(
+        moved, moved._replace(folder_if_cd_failed=state.folder_if_cd_failed or state.folder)
+    )
+
+
+def _surely_exists(folder: Value, state: State) -> bool:
+    script = state.variables["0"][0].fields[0].text
+    made = state.variables.get(_MADE, ())
+    return (
+        f"{script}/".startswith(f"{folder.text}/")
+        or any(each.fields and each.fields[0].text == folder.text for each in made[:1])
+        or folder.text in ("/", "/tmp")
+        or (
+            len(segments(folder)) == 1
+            and any(each.origin in _ALWAYS_THERE for each in folder.unknowns)
+        )
+    )
+
+
+_ALWAYS_THERE = (Origin.HOME, Origin.TEMP, Origin.PROJECT, Origin.START)
+
+
+def _mkdir(command: Command, state: State) -> Outcome:
+    if command.arguments:
+        made = normalise(resolve(command.arguments[-1], state.folder))
+        state = state.bind(_MADE, only(made))
+    return Outcome(state, state)
+
+
+def _popd(_: Command, state: State) -> Outcome:
+    *left, folder = state.variables.get(_FOLDER_STACK, (Option(()),))[0].fields or (
+        unknown("folder"),
+    )
+    state = state.bind(_FOLDER_STACK, (Option(tuple(left)),))
+    return Outcome(state._replace(folder=folder, folder_if_cd_failed=None), None)
+
+
+def _read(command: Command, state: State) -> Outcome:
+    parsed = parse_arguments(command.arguments, "-p -t -n -N -d -u -a -i")
+    names = [word.partition("?")[0] for word in parsed.words] or ["REPLY"]
+    from_terminal = command.stdin_file is None or command.stdin_file.literal == "/dev/tty"
+    if command.stdin is None and from_terminal and not parsed.has("-u"):
+        prompt = parsed.value("-p") or state.output or known("")
+        if _PAUSE.search(prompt.text) and not parsed.has("-t") and names[0] in ("REPLY", "_"):
+            state = state._replace(confirmed=True)
+        values = [unknown(name, Origin.ANSWER, may_be_empty=True) for name in names]
+    elif command.stdin is not None and command.stdin.globs and len(names) == 1:
+        parts = command.stdin.parts
+        line = join(
+            (part.removesuffix("\n") if isinstance(part, str) else part for part in parts),
+            globs=True,
+        )
+        values = [line]
+    else:
+        values = [unknown(name) for name in names]
+    for name, value in zip(names, values, strict=True):
+        state = state.bind(name, only(value))
+    return Outcome(state, state)
+
+
+def _fill_from_outside(command: Command, state: State) -> Outcome:
+    """`getopts SPEC name` and `mapfile name`."""
+    if command.name == "getopts":
+        name, value = "".join(command.words[1:2]), unknown("option", Origin.INPUT)
+    else:
+        name, value = "".join(command.words[-1:]), unknown("line")
+    state = state.bind(name, only(value))
+    return Outcome(state, state)
+
+
+def _unset(command: Command, state: State) -> Outcome:
+    names = set(command.words) - {"0"}
+    variables = {name: each for name, each in state.variables.items() if name not in names}
+    exported = {name: each for name, each in state.exported.items() if name not in names}
+    return Outcome(state._replace(variables=variables, exported=exported), None)
+
+
+def _source(_: Command, state: State) -> Outcome:
+    state = state._replace(sourced=True)
+    return Outcome(state, state)
+
+
+def _asks(command: Command, state: State) -> Outcome:
+    """A dialog whose exit status is the answer."""
+    if {"confirm", "--yesno", "--question"} & set(command.words):
+        return Outcome(state._replace(confirmed=True), state)
+    return Outcome(state, state)
+
+
+BUILTINS: dict[str, Callable[[Command, State], Outcome]] = {
+    **dict.fromkeys(("cd", "pushd", "chdir", "set-location", "push-location"), _cd),
+    **dict.fromkeys(("popd", "pop-location"), _popd),
+    **dict.fromkeys(("getopts", "mapfile", "readarray"), _fill_from_outside),
+    **dict.fromkeys(("source", ".", "load"), _source),
+    **dict.fromkeys(("gum", "whiptail", "dialog", "zenity"), _asks),
+    **dict.fromkeys(("true", ":"), lambda _, state: Outcome(state, None)),
+    "false": lambda _, state: Outcome(None, state),
+    "pause": lambda _, state: Outcome(state._replace(confirmed=True), None),
+    "mkdir": _mkdir,
+    "read": _read,
+    "set": _set,
+    "shift": _shift,
+    "unset": _unset,
+}

@@ -1,0 +1,240 @@
+"""What passing or failing a test shows: a variable is filled, a person agreed, a flag was given."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from guards.readers.shell.state import Options, Outcome, State, merge, only
+from guards.readers.shell.variables import filled, is_empty, look_up
+from guards.readers.values import Origin, Value, known
+
+_NUMERIC = {
+    "-eq": operator.eq,
+    "-ne": operator.ne,
+    "-lt": operator.lt,
+    "-le": operator.le,
+    "-gt": operator.gt,
+    "-ge": operator.ge,
+}
+_ARITHMETIC = {"==": "-eq", "!=": "-ne", "<": "-lt", "<=": "-le", ">": "-gt", ">=": "-ge"}
+_EXISTS = ("-d", "-e", "-f", "-r", "-s", "-w", "-x", "-L", "-h", "-b")
+_SAFETY_SWITCH = re.compile(
+    r"dry|live|apply|exec|confirm|force|yes|really|sure|for.?real|do.?it|no.?op|simulate|pretend"
+    r"|what.?if|preview|allow|i.?(know|understand)|approve",
+    re.IGNORECASE,
+)
+_SETTING = re.compile(
+    r"key|token|secret|passw|credential|profile|region|project|_(id|sid|url)$", re.I
+)
+_ONLY_MENTIONS = re.compile(r"\[|\b(test|echo|printf|case)\b|^\s*#")
+
+
+class Operand(NamedTuple):
+    options: Options
+    variable: str | None = None  # if the word is just that variable
+
+    @property
+    def values(self) -> list[Value]:
+        return [option.fields[0] if option.fields else known("") for option in self.options]
+
+    @property
+    def literal(self) -> str | None:
+        return self.values[0].literal if len(self.options) == 1 and not self.variable else None
+
+    @property
+    def usual_texts(self) -> list[str] | None:
+        """What it holds when no flag is given and no switch is set, if that is known."""
+        usual = [
+            each for each, option in zip(self.values, self.options, strict=True) if option.usual
+        ]
+        if any(part.origin is not Origin.INPUT for each in usual for part in each.unknowns):
+            return None
+        return [
+            "".join(part for part in each.parts if isinstance(part, str)) for each in usual
+        ] or None
+
+    @property
+    def is_answer(self) -> bool:
+        return any(value.coming_from(Origin.ANSWER) for value in self.values)
+
+
+class Conditions:
+    def __init__(self, script_text: str) -> None:
+        self._text = script_text
+        self._inputs: dict[str, bool] = {}
+
+    def test(self, words: Sequence[Operand], state: State) -> Outcome:
+        """The words between the brackets of `[ ]` or `[[ ]]`."""
+        for joiners in (("||", "-o"), ("&&", "-a")):
+            terms = _split(words, joiners)
+            if len(terms) > 1:
+                return self._joined(terms, state, any_of="||" in joiners)
+        marks = [word.literal for word in words]
+        if marks[:1] == ["!"]:
+            return self.test(words[1:], state).negated
+        if marks[:1] == ["("] and marks[-1] == ")":
+            return self.test(words[1:-1], state)
+        if len(words) == 1 or (len(words) == 2 and marks[0] in ("-n", "-z", "-v")):
+            outcome = self._is_filled(words[-1], state)
+            return outcome.negated if marks[0] == "-z" else outcome
+        if len(words) == 2 and marks[0] in _EXISTS:
+            return Outcome(_assume_filled(words[1], state), state)
+        if len(words) == 3 and marks[1] is not None:
+            return self._compare(words[0], marks[1], words[2], state)
+        return Outcome(state, state)
+
+    def arithmetic(self, expression: str, state: State) -> Outcome:
+        pattern = r"(!?)\s*\$?\{?(\w+|#)\}?(?:\s*([=!<>]=|[<>])\s*(\d+))?"
+        match = re.fullmatch(pattern, expression.strip())
+        if match is None or match[2].isdigit():
+            return Outcome(state, state)
+        left = Operand(look_up(match[2], state), match[2])
+        right = Operand(only(known(match[4] or "0")))
+        outcome = self._compare(left, _ARITHMETIC[match[3] or "!="], right, state)
+        return outcome.negated if match[1] else outcome
+
+    def matches(
+        self, subject: Operand, pattern: Operand, state: State, regex: bool = False
+    ) -> Outcome:
+        """`subject == pattern`, which is also one pattern of a `case`."""
+        text = pattern.literal
+        if text == "":
+            return self._is_filled(subject, state).negated
+        if text == "*" and not regex:
+            return Outcome(state, None)
+        if subject.is_answer or pattern.is_answer:
+            agreed = state._replace(confirmed=True)
+            declines = re.match(
+                r"\W*(?:[nq]|abort|cancel|exit)(?![a-m])", text or "", re.IGNORECASE
+            )
+            return Outcome(state, agreed) if declines else Outcome(agreed, state)
+        wanted = pattern.usual_texts
+        if wanted is None or (text is None and subject.usual_texts == [""]):
+            return Outcome(state, state)
+        fits = _search if regex else fnmatchcase
+        outcome = _decide(subject, lambda each: any(fits(each, one) for one in wanted), state, text)
+        return _narrow(subject, text, outcome, regex) if text is not None else outcome
+
+    def _joined(self, terms: list[list[Operand]], state: State, any_of: bool) -> Outcome:
+        settled, pending = None, state
+        for term in terms:
+            outcome = self.test(term, pending)
+            ends, goes_on = outcome if any_of else outcome.negated
+            settled = merge(settled, ends)
+            if goes_on is None:
+                return Outcome(settled, None) if any_of else Outcome(None, settled)
+            pending = goes_on
+        return Outcome(settled, pending) if any_of else Outcome(pending, settled)
+
+    def _compare(self, left: Operand, mark: str, right: Operand, state: State) -> Outcome:
+        if mark in ("=", "==", "!=", "=~"):
+            if left.literal is not None and mark != "=~":
+                left, right = right, left
+            outcome = self.matches(*_without_padding(left, right), state, regex=mark == "=~")
+            return outcome.negated if mark == "!=" else outcome
+        if mark not in _NUMERIC or not (right.literal or "").isdecimal():
+            return Outcome(state, state)
+        number = int((right.literal or "")[:18])
+
+        def holds(text: str) -> bool:
+            return bool(_NUMERIC[mark](int(text[:18]) if text.isdecimal() else 0, number))
+
+        if left.variable == "#":
+            given = state
+            for position in range(1, min(max(number, 1), 9) + 1):
+                given = filled(str(position), given)
+            return Outcome(state, given) if holds("0") else Outcome(given, state)
+        return _decide(left, holds, state, None)
+
+    def _is_filled(self, operand: Operand, state: State) -> Outcome:
+        if operand.is_answer:
+            return Outcome(_assume_filled(operand, state), state)
+        # A missing file name or key stops a script too, but giving one is no opt-in.
+        required = operand.variable is None or self._is_input(operand.variable)
+        success, failure = (
+            Outcome(state, state) if required else _decide(operand, bool, state, None)
+        )
+        return Outcome(success and _assume_filled(operand, success), failure)
+
+    def _is_input(self, name: str) -> bool:
+        """A switch is only ever tested; an input's value is used."""
+        if name not in self._inputs:
+            use = re.compile(rf"\$\{{?{re.escape(name)}\b")
+            lines = (line for line in self._text.split("\n") if name in line and use.search(line))
+            self._inputs[name] = not _SAFETY_SWITCH.search(name) and (
+                not name.isidentifier()
+                or _SETTING.search(name) is not None
+                or any(f"{name}=" not in line and not _ONLY_MENTIONS.search(line) for line in lines)
+            )
+        return self._inputs[name]
+
+
+def _decide(
+    subject: Operand, holds: Callable[[str], bool], state: State, against: str | None
+) -> Outcome:
+    """Both branches stay open, but the one that the usual values do not take is a detour."""
+    verdicts = {holds(text) for text in subject.usual_texts or ()}
+    if len(verdicts) != 1:
+        return Outcome(state, state)
+    other = state.detour()
+    if _SAFETY_SWITCH.search(subject.variable or "") or (
+        (against or "").lstrip("* ").startswith("-") and _SAFETY_SWITCH.search(against or "")
+    ):
+        # The detour that turns a dry run on is no protection.
+        asks_for_dry = re.search(r"(?<!no.)(dry|no.?op|preview)", against or "", re.IGNORECASE)
+        other = other._replace(behind_dry_run=state.behind_dry_run or not asks_for_dry)
+    return Outcome(state, other) if True in verdicts else Outcome(other, state)
+
+
+def _narrow(subject: Operand, pattern: str, outcome: Outcome, regex: bool) -> Outcome:
+    """Each branch keeps only the values that lead to it."""
+    name, (success, failure) = subject.variable, outcome
+    if name is None or success is None or failure is None:
+        return outcome
+    fits = _search if regex else fnmatchcase
+    if not fits("", pattern):
+        success = filled(name, success)
+    others = tuple(
+        option
+        for option, value in zip(subject.options, subject.values, strict=True)
+        if value.literal is None or not fits(value.literal, pattern)
+    )
+    if others and len(others) < len(subject.options):
+        failure = failure.bind(name, others)
+    return Outcome(success, failure)
+
+
+def _assume_filled(operand: Operand, state: State) -> State:
+    if operand.variable is not None:
+        return filled(operand.variable, state)
+    return state.assuming_filled(part for value in operand.values for part in value.unknowns)
+
+
+def _without_padding(left: Operand, right: Operand) -> tuple[Operand, Operand]:
+    """`"x$A" = "x"` is the old way to ask whether A is empty."""
+    pad = right.literal
+    if pad and len(pad) == 1 and all(value.parts[:1] == (pad,) for value in left.values):
+        bare = tuple(o._replace(fields=(o.fields[0].after(pad),)) for o in left.options)
+        if not all(map(is_empty, bare)):
+            return Operand(bare), Operand(only(known("")))
+    return left, right
+
+
+def _search(text: str, pattern: str) -> bool:
+    """A script's own regular expression is never run: only its plain words are compared."""
+    return bool(text) and text.lower() in re.findall(r"[\w-]+", pattern.lower())
+
+
+def _split(words: Sequence[Operand], joiners: tuple[str, str]) -> list[list[Operand]]:
+    terms: list[list[Operand]] = [[]]
+    depth = 0
+    for word in words:
+        mark = word.literal
+        depth += (mark == "(") - (mark == ")")
+        if mark in joiners and depth == 0 and terms[-1]:
+            terms.append([])
+        else:
+            terms[-1].append(word)
+    return terms

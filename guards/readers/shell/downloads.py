@@ -1,0 +1,69 @@
+"""Commands that fetch a URL, and where they put what they fetch."""
+
+import re
+from typing import NamedTuple
+
+from guards.readers.actions import Command
+from guards.readers.arguments import parse_arguments
+from guards.readers.paths import base_name
+from guards.readers.values import Value, join, known
+
+_CURL = (
+    "-o -H -d -u -X -A -e -b -c -F -m -w -x -T -K -C -r -E --output --output-dir --header --data "
+    "--data-binary --data-raw --data-urlencode --json --user --request --user-agent --proto --retry "
+    "--retry-delay --max-time --connect-timeout --write-out --proxy --cacert --url --form --cookie"
+)
+_WGET = "-O -P -o -t -T -U -e --output-document --directory-prefix --header --tries --timeout"
+_POWERSHELL = "-uri -outfile -method -headers -body -source -destination -timeoutsec -contenttype"
+_POWERSHELL_NAMES = ("invoke-webrequest", "invoke-restmethod", "start-bitstransfer")
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+
+
+class Download(NamedTuple):
+    url: Value
+    file: Value | None  # None: standard output
+
+
+def download_of(command: Command) -> Download | None:
+    name, words = command.name, command.arguments
+    if name in ("curl", "http", "https", "xh"):
+        return _curl(command)
+    if name in ("wget", "wget2", "fetch"):
+        parsed = parse_arguments(words, _WGET)
+        url = _url_among(parsed.operands)
+        chosen = parsed.value("-o") if name == "fetch" else parsed.value("-O", "--output-document")
+        return url and _download(
+            url, chosen or _named_after(url, parsed.value("-P", "--directory-prefix"))
+        )
+    if name in _POWERSHELL_NAMES:
+        parsed = parse_arguments(words, _POWERSHELL, clusters=False)
+        url = parsed.value("-uri", "-source") or _url_among(parsed.operands)
+        return url and Download(url, parsed.value("-outfile", "-destination"))
+    if name in ("downloadstring", "downloaddata", "downloadfile", "getstringasync") and words:
+        return Download(words[0], words[1] if len(words) > 1 else None)
+    return None
+
+
+def _curl(command: Command) -> Download | None:
+    parsed = parse_arguments(command.arguments, _CURL)
+    url = parsed.value("--url") or _url_among(parsed.operands)
+    if url is None:
+        return None
+    if parsed.has("-O", "--remote-name"):
+        return Download(url, _named_after(url, parsed.value("--output-dir")))
+    return _download(url, parsed.value("-o", "--output"))
+
+
+def _download(url: Value, file: Value | None) -> Download:
+    return Download(url, None if file is None or file.literal in _STANDARD_OUTPUT else file)
+
+
+def _url_among(operands: list[Value]) -> Value | None:
+    return next(
+        (each for each in operands if "://" in each.text), operands[-1] if operands else None
+    )
+
+
+def _named_after(url: Value, folder: Value | None) -> Value:
+    name = re.split(r"[?#]", base_name(url))[0] or url.text.rpartition("/")[2]
+    return join([folder, "/", name]) if folder else known(name)

@@ -1,0 +1,125 @@
+"""Commands that take code: which language, and whether as text or as a file."""
+
+import re
+from typing import NamedTuple
+
+from guards.readers.actions import Command
+from guards.readers.arguments import parse_arguments
+from guards.readers.shell.wrappers import spaced
+from guards.readers.values import Value, known
+
+
+class Code(NamedTuple):
+    language: str
+    text: Value | None = None
+    file: Value | None = None
+    arguments: tuple[Value, ...] = ()
+
+
+class _Interpreter(NamedTuple):
+    language: str
+    inline: str  # the flags that give the code itself
+    valued: str = ""
+
+
+_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "csh", "tcsh"))
+_INTERPRETERS = {
+    **dict.fromkeys(("python", "pypy", "py"), _Interpreter("python", "-c", "-m -W -X")),
+    **dict.fromkeys(
+        ("node", "nodejs", "bun", "deno", "tsx", "ts-node"),
+        _Interpreter("javascript", "-e -p --eval --print", "-r --require --import --input-type"),
+    ),
+    "perl": _Interpreter("perl", "-e -E", "-I -M"),
+    "ruby": _Interpreter("ruby", "-e", "-I -r"),
+    "php": _Interpreter("php", "-r", "-d"),
+    "lua": _Interpreter("lua", "-e"),
+    "rscript": _Interpreter("r", "-e"),
+    "osascript": _Interpreter("applescript", "-e"),
+}
+_POWERSHELL = (
+    "-file -encodedcommand -executionpolicy -ep -windowstyle -inputformat -workingdirectory"
+)
+_STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
+
+
+def code_run_by(command: Command) -> Code | None:
+    name, words = command.name.rstrip("0123456789."), command.arguments
+    if name in _SHELLS or command.program.text in ("${SHELL}", "${BASH}"):
+        return _shell(command)
+    if name in _INTERPRETERS:
+        return _interpreted(command, _INTERPRETERS[name])
+    if name in ("powershell", "pwsh"):
+        return _powershell(command)
+    if name == "eval":
+        return Code("sh", spaced(words))
+    if command.name in ("source", ".") and words:
+        return _from_file(command, command.dialect, words)
+    if name in ("su", "runuser"):
+        inline = parse_arguments(words, "-c -s -u --command").value("-c", "--command")
+        return Code("sh", inline or command.stdin)
+    if name in ("invoke-expression", "[scriptblock]::create"):
+        operands = parse_arguments(words, clusters=False).operands
+        return Code("powershell", spaced(operands) if operands else command.stdin)
+    if name == "cmd":
+        start = next(
+            (n for n, word in enumerate(command.words) if word.lower() in ("/c", "/k")), None
+        )
+        return Code("batch", command.stdin if start is None else spaced(words[start + 1 :]))
+    return None
+
+
+def _shell(command: Command) -> Code | None:
+    words = [word for word in command.arguments if word.literal not in ("+x", "+e")]
+    parsed = parse_arguments(words, "-o -O --rcfile", in_order=True)
+    if parsed.has("-n", "--version"):
+        return None
+    if parsed.has("-c") and parsed.operands:
+        return Code("sh", parsed.operands[0], arguments=tuple(parsed.operands[2:]))
+    if parsed.has("-s"):
+        return Code("sh", command.stdin, command.stdin_file, tuple(parsed.operands))
+    return _from_file(command, "sh", tuple(parsed.operands))
+
+
+def _interpreted(command: Command, interpreter: _Interpreter) -> Code | None:
+    flags = f"{interpreter.inline} {interpreter.valued}"
+    parsed = parse_arguments(command.arguments, flags, in_order=True)
+    if (inline := parsed.value(*interpreter.inline.split())) is not None:
+        return Code(interpreter.language, inline)
+    if parsed.has("-m", "--version", "-V", "--check"):
+        return None
+    operands = parsed.operands
+    if command.name in ("deno", "bun") and parsed.words[:1] == ["run"]:
+        operands = parse_arguments(operands[1:], in_order=True).operands
+    elif interpreter.language == "php" and "--" in command.words:
+        operands = operands[: command.words.index("--") - len(parsed.flags)]
+    return _from_file(command, interpreter.language, tuple(operands))
+
+
+def _powershell(command: Command) -> Code:
+    parsed = parse_arguments(command.arguments, _POWERSHELL, clusters=False, in_order=True)
+    if (encoded := parsed.value("-encodedcommand")) is not None:
+        return Code("powershell", _decoded(encoded))
+    if (file := parsed.value("-file")) is not None:
+        return _from_file(command, "powershell", (file,))
+    if (
+        not parsed.operands
+        or (re.search(r"^-$|\.ps1$", parsed.words[0])
+        and " " not in parsed.words[0])
+    ):
+        return _from_file(command, "powershell", tuple(parsed.operands))
+    return Code("powershell", spaced(parsed.operands))
+
+
+def _decoded(encoded: Value) -> Value:
+    from base64 import b64decode
+
+    try:
+        return known(b64decode(encoded.text).decode("utf-16-le"), encoded.span)
+    except ValueError:
+        return encoded
+
+
+def _from_file(command: Command, language: str, operands: tuple[Value, ...]) -> Code:
+    if not operands or operands[0].literal in _STANDARD_INPUT:
+        return Code(language, command.stdin, command.stdin_file, operands[1:])
+    return Code(language, file=operands[0], arguments=operands[1:])

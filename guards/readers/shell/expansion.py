@@ -1,0 +1,208 @@
+"""From a word as written to the fields that a command would receive."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, product
+from math import prod
+
+from guards.readers.paths import expand_tilde
+from guards.readers.script import STAND_IN, Script
+from guards.readers.shell.state import MAX_OPTIONS, Option, Options, State, distinct, only
+from guards.readers.shell.syntax import Arithmetic, Parameter, Part, Substitution, Text, Word
+from guards.readers.shell.variables import expand_parameter
+from guards.readers.values import Origin, Unknown, Value, join, known, unknown
+
+MAX_FIELDS = 256
+_MAX_PARTS = 2000
+_MAX_LENGTH = 1_000_000
+_STAND_IN = re.compile(STAND_IN.format(r"(\d+)"), re.IGNORECASE)
+_WILDCARD = re.compile(r"[*?\[]")
+_BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
+
+# Runs a substitution, and gives its output and whether it can fail.
+Capture = Callable[[Substitution, State], tuple[Value | None, bool]]
+
+
+class Expander:
+    """Expands the words of one command. `${X:=a}` and `${X:?}` change `state` on the way."""
+
+    def __init__(self, script: Script, text: str, state: State, capture: Capture) -> None:
+        self.state = state
+        self.empty_on_failure: list[Unknown] = []
+        self._script = script
+        self._text = text
+        self._capture = capture
+
+    def fields(self, word: Word) -> Options:
+        """As an argument: braces and unquoted variables may give several fields, or none."""
+        spellings = islice(_expand_braces(word.parts), MAX_FIELDS)
+        return concatenate([self._expand(parts, word, split=True) for parts in spellings])
+
+    def string(self, word: Word) -> Options:
+        """As the right side of an assignment: always one field."""
+        return self._expand(word.parts, word, split=False)
+
+    def _expand(self, parts: Sequence[Part], word: Word, split: bool) -> Options:
+        span = self._script.locate(word.start, word.end)
+        pieces = [self._part(part, word, first=not n) for n, part in enumerate(parts)]
+        results = []
+        for choice in _choices(pieces):
+            fields = _Fields(split)
+            for part, option in zip(parts, choice, strict=True):
+                fields.add(part, option.fields)
+            # The items of "$@" keep their own places, so a finding points at the caller's words.
+            passed_on = (
+                len(parts) == 1 and isinstance(parts[0], Parameter) and parts[0].name in "@*"
+            )
+            values = tuple(
+                field if passed_on and field.span else field.at(span) for field in fields.done()
+            )
+            results.append(Option(values, all(option.usual for option in choice)))
+        return tuple(results) if len(results) == 1 else distinct(results, MAX_FIELDS)
+
+    def _part(self, part: Part, word: Word, first: bool) -> Options:
+        match part:
+            case Text(text, quoted):
+                value = (
+                    expand_tilde(text) if first and not quoted and text[:1] == "~" else known(text)
+                )
+                return only(self._restore_unknowns(value) if self._script.unknowns else value)
+            case Parameter():
+                options, self.state = expand_parameter(
+                    part,
+                    self.state,
+                    lambda: self.string(part.argument) if part.argument else only(known("")),
+                )
+                return options or only(known(""))
+            case Substitution():
+                return self._substitute(part, word)
+            case Arithmetic(expression, substitutions):
+                for substitution in substitutions:
+                    self._capture(substitution, self.state)
+                return only(unknown(f"(({expression}))"))
+
+    def _substitute(self, substitution: Substitution, word: Word) -> Options:
+        output, can_fail = self._capture(substitution, self.state)
+        name = " ".join(self._text[word.start : min(word.end, word.start + 60)].split()).strip('"')
+        if output is None or output.parts == unknown("output").parts:
+            output = unknown(name)
+        elif output.parts and isinstance(last := output.parts[-1], str):
+            output = join([*output.parts[:-1], last.rstrip("\n")], None, output.globs)
+        if not can_fail or substitution.kind != "$":
+            return only(output)
+        sole = output.unknowns[0] if len(output.parts) == len(output.unknowns) == 1 else None
+        emptied = (sole or Unknown(name))._replace(may_be_empty=True)
+        if emptied != sole:
+            self.empty_on_failure.append(emptied)
+        return only(Value((emptied,))) if sole else only(output) + only(Value((emptied,)))
+
+    def _restore_unknowns(self, value: Value) -> Value:
+        unknowns = self._script.unknowns
+        pieces: list[str | Unknown] = []
+        for part in value.parts:
+            if not isinstance(part, str):
+                pieces.append(part)
+                continue
+            for n, piece in enumerate(_STAND_IN.split(part)):
+                pieces.append(
+                    unknowns[int(piece)] if n % 2 and int(piece) < len(unknowns) else piece
+                )
+        return join(pieces)
+
+
+def concatenate(words: Sequence[Options]) -> Options:
+    """The ways in which a list of words can expand."""
+    if len(words) == 1:
+        return words[0]
+    return tuple(
+        Option(
+            tuple(field for option in choice for field in option.fields),
+            all(option.usual for option in choice),
+        )
+        for choice in _choices(words)
+    )
+
+
+def _choices(pieces: Sequence[Options]) -> Iterator[tuple[Option, ...]]:
+    """Every combination, or where those are too many, every option of each piece once."""
+    if prod(map(len, pieces)) <= MAX_OPTIONS:
+        return product(*pieces)
+    turns = range(max(map(len, pieces)))
+    return (tuple(options[turn % len(options)] for options in pieces) for turn in turns)
+
+
+def _expand_braces(parts: Sequence[Part], depth: int = 0) -> Iterator[Sequence[Part]]:
+    for n, part in enumerate(parts):
+        if isinstance(part, Text) and not part.quoted and "{" in part.text and depth < 8:
+            if match := _BRACES.search(part.text):
+                for choice in match[1].split(","):
+                    text = Text(part.text[: match.start()] + choice + part.text[match.end() :])
+                    yield from _expand_braces([*parts[:n], text, *parts[n + 1 :]], depth + 1)
+                return
+    yield parts
+
+
+class _Fields:
+    """Collects the pieces of a word, breaking it where the shell would."""
+
+    def __init__(self, split: bool) -> None:
+        self._split = split
+        self._done: list[Value] = []
+        self._pieces: list[Value] = []
+        self._globs = False
+
+    def add(self, part: Part, values: Sequence[Value]) -> None:
+        bare = not isinstance(part, Arithmetic) and not part.quoted
+        if isinstance(part, Substitution) and part.kind != "$":
+            bare = False
+        for n, value in enumerate(values):
+            if n:
+                self._break()
+            if bare and self._split and not isinstance(part, Text):
+                self._add_split(value)
+            else:
+                self._pieces.append(value)
+                self._globs |= value.globs or (bare and self._split and _has_wildcard(value))
+        if not values and not bare and not (isinstance(part, Parameter) and _is_list(part)):
+            self._pieces.append(known(""))
+
+    def done(self) -> list[Value]:
+        if self._pieces or not self._split:
+            self._finish()
+        return self._done
+
+    def _add_split(self, value: Value) -> None:
+        if not any(isinstance(part, str) and part.split() != [part] for part in value.parts):
+            if value.parts:
+                self._pieces.append(value)
+                self._globs |= value.globs or _has_wildcard(value)
+            return
+        for part in value.parts:
+            texts = re.split(r"\s+", part) if isinstance(part, str) else [part]
+            for n, text in enumerate(texts):
+                if n:
+                    self._break()
+                self._add_split(join([text]))
+
+    def _break(self) -> None:
+        if not self._split:
+            self._pieces.append(known(" "))
+        elif self._pieces:
+            self._finish()
+
+    def _finish(self) -> None:
+        pieces = self._pieces
+        value = join(pieces, pieces[0].span if len(pieces) == 1 else None, self._globs)
+        # A variable that is doubled again and again must not fill the memory.
+        if len(pieces) > 1 and (len(value.parts) > _MAX_PARTS or len(value.text) > _MAX_LENGTH):
+            value = Value((value.coming_from(Origin.DOWNLOAD) or Unknown("text"),))
+        self._done.append(value)
+        self._pieces, self._globs = [], False
+
+
+def _is_list(parameter: Parameter) -> bool:
+    return "@" in (parameter.name, parameter.subscript)
+
+
+def _has_wildcard(value: Value) -> bool:
+    return any(isinstance(part, str) and _WILDCARD.search(part) for part in value.parts)

@@ -1,0 +1,235 @@
+"""Follows every path through a script's control flow."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from guards.readers.shell import syntax
+from guards.readers.shell.conditions import Conditions, Operand
+from guards.readers.shell.expansion import MAX_FIELDS, Expander, concatenate
+from guards.readers.shell.state import (
+    NOWHERE,
+    Option,
+    Outcome,
+    State,
+    distinct,
+    merge,
+    merge_outcomes,
+    only,
+)
+from guards.readers.shell.variables import look_up
+from guards.readers.values import Origin, Value, join, unknown
+
+
+class Flow(ABC):
+    """`tested` says that a command's exit status is looked at, which also suspends `set -e`."""
+
+    conditions: Conditions
+
+    def __init__(self) -> None:
+        self.returns: list[Outcome] = []  # out of the present function or subshell
+        self.exits: list[Outcome] = []
+        self.breaks: list[State] = []
+
+    @abstractmethod
+    def simple(self, node: syntax.Simple, state: State, tested: bool) -> Outcome: ...
+
+    @abstractmethod
+    def pipeline(self, node: syntax.Pipeline, state: State, tested: bool) -> Outcome: ...
+
+    @abstractmethod
+    def redirected(self, node: syntax.Block, state: State, tested: bool) -> Outcome: ...
+
+    @abstractmethod
+    def define(self, node: syntax.Function) -> None: ...
+
+    @abstractmethod
+    def expander(self, state: State) -> Expander: ...
+
+    def walk(self, node: syntax.Node, state: State, tested: bool = False) -> Outcome:
+        match node:
+            case syntax.Simple():
+                return _after_errexit(self.simple(node, state, tested), tested)
+            case syntax.Pipeline():
+                outcome = self.pipeline(node, state, tested or node.negated)
+                return outcome.negated if node.negated else _after_errexit(outcome, tested)
+            case syntax.Block() if node.redirects:
+                return self.redirected(node, state, tested)
+            case syntax.Block() if node.subshell:
+                inside = self.in_subshell(node._replace(subshell=False), state, tested)
+                return _after_errexit(
+                    Outcome(*(each and leave(each, state) for each in inside)), tested
+                )
+            case syntax.Block():
+                return self._sequence(node.body, state, tested)
+            case syntax.Chain():
+                return self._chain(node, state, tested)
+            case syntax.If():
+                return self._if(node, state, tested)
+            case syntax.While():
+                return self._while(node, state, tested)
+            case syntax.For():
+                return self._for(node, state, tested)
+            case syntax.Case():
+                return self._case(node, state, tested)
+            case syntax.Function():
+                self.define(node)
+                return Outcome(state, None)
+            case syntax.Arithmetic():
+                self.expander(state).string(syntax.Word((node,), 0, 1))
+                return self.conditions.arithmetic(node.expression, state)
+
+    def in_subshell(self, node: syntax.Node, state: State, tested: bool) -> Outcome:
+        outer = self.returns, self.exits, self.breaks
+        self.returns, self.exits, self.breaks = [], [], []
+        outcome = merge_outcomes([self.walk(node, state, tested), *self.returns, *self.exits])
+        self.returns, self.exits, self.breaks = outer
+        return outcome
+
+    def operand(self, word: syntax.Word, expander: Expander) -> Operand:
+        parts = [part for part in word.parts if part != syntax.Text("", quoted=True)]
+        match parts:
+            case [syntax.Parameter(name, _, "" | ":-" | "-" | ",," | "^^")]:
+                return Operand(expander.string(word), name)
+        return Operand(expander.string(word))
+
+    def _reach(self, node: syntax.Node, state: State | None, last: State, tested: bool) -> Outcome:
+        """Code that seems unreachable is read all the same: the seeming may be wrong."""
+        if state is not None:
+            return self.walk(node, state, tested)
+        self.in_subshell(node, last.detour(), tested)
+        return NOWHERE
+
+    def _sequence(self, body: tuple[syntax.Node, ...], state: State, tested: bool) -> Outcome:
+        outcome = Outcome(state, None)
+        for position, node in enumerate(body):
+            following = outcome.either
+            if following is None and self._in_dead_code:
+                following = state
+            elif following is None:
+                with self._dead_code():
+                    return self._reach(syntax.Block(body[position:]), None, state, tested)
+            state = following
+            outcome = self.walk(node, state, tested)
+        return outcome
+
+    _in_dead_code = False
+
+    @contextmanager
+    def _dead_code(self) -> Iterator[None]:
+        self._in_dead_code = True
+        yield
+        self._in_dead_code = False
+
+    def _chain(self, node: syntax.Chain, state: State, tested: bool) -> Outcome:
+        success, failure = self.walk(node.first, state, True)
+        for position, (operator, following) in enumerate(node.rest, start=1):
+            looked_at = tested or position < len(node.rest)
+            state = success or failure or state
+            if operator == "&&":
+                success, failed = self._reach(following, success, state, looked_at)
+                failure = merge(failure, failed)
+            else:
+                recovered, failure = self._reach(following, failure, state, looked_at)
+                success = merge(success, recovered)
+        return Outcome(success, failure)
+
+    def _if(self, node: syntax.If, state: State, tested: bool) -> Outcome:
+        outcomes = []
+        remaining: State | None = state
+        for condition, body in node.branches:
+            taken, remaining = self._reach(condition, remaining, state, True)
+            outcomes.append(self._reach(body, taken, state, tested))
+        if node.otherwise is None:
+            return merge_outcomes([*outcomes, Outcome(remaining, None)])
+        return merge_outcomes([*outcomes, self._reach(node.otherwise, remaining, state, tested)])
+
+    def _while(self, node: syntax.While, state: State, tested: bool) -> Outcome:
+        outcome = self.walk(node.condition, state, True)
+        entered, skipped = outcome.negated if node.until else outcome
+        after, broken = self._loop_body(node.body, entered, state, tested)
+        if skipped is not None and after is not None:
+            # The condition is asked again, now of what the body has set.
+            again = self.walk(node.condition, after, True) if _is_test(node.condition) else None
+            after = after if again is None else again.success if node.until else again.failure
+        return Outcome(merge(merge(skipped, after if skipped else None), broken), None)
+
+    def _for(self, node: syntax.For, state: State, tested: bool) -> Outcome:
+        expander = self.expander(state)
+        lists = (
+            look_up("@", state)
+            if node.words is None
+            else concatenate([expander.fields(word) for word in node.words])
+        )
+        items = distinct(
+            (Option((_as_item(field),), each.usual) for each in lists for field in each.fields),
+            MAX_FIELDS,
+        )
+        if node.select:
+            items = only(unknown(node.name, Origin.ANSWER))
+        entered = expander.state.bind(node.name, items or only(unknown(node.name)))
+        after = merge(*self._loop_body(node.body, entered, state, tested))
+        surely_runs = node.select or any(item.fields[0].literal for item in items)
+        return Outcome(after if surely_runs else merge(state, after), None)
+
+    def _loop_body(
+        self, body: syntax.Node, entered: State | None, last: State, tested: bool
+    ) -> tuple[State | None, State | None]:
+        """The state at the end of a pass, and at a `break` or `continue`."""
+        outer, self.breaks = self.breaks, []
+        after = self._reach(body, entered, last, tested).either
+        broken = merge_outcomes(Outcome(each, None) for each in self.breaks).success
+        self.breaks = outer
+        return after, broken
+
+    def _case(self, node: syntax.Case, state: State, tested: bool) -> Outcome:
+        expander = self.expander(state)
+        subject = self.operand(node.subject, expander)
+        remaining: State | None = expander.state
+        outcomes = []
+        for patterns, body in node.arms:
+            taken = None
+            for pattern in patterns:
+                if remaining is not None:
+                    wanted = self.operand(pattern, expander)
+                    matched, remaining = self.conditions.matches(subject, wanted, remaining)
+                    taken = merge(taken, matched)
+            if subject.is_answer and remaining and any(map(_says_yes, patterns)):
+                remaining = remaining._replace(confirmed=state.confirmed)
+            outcomes.append(self._reach(body, taken, state, tested))
+        return merge_outcomes([*outcomes, Outcome(remaining, None)])
+
+
+def leave(inside: State, outside: State) -> State:
+    """Only what a subshell printed, and what it took to get through it, outlasts it."""
+    return outside._replace(
+        detours=inside.detours,
+        confirmed=inside.confirmed,
+        behind_dry_run=inside.behind_dry_run,
+        output=inside.output,
+    )
+
+
+def _after_errexit(outcome: Outcome, tested: bool) -> Outcome:
+    if not tested and outcome.failure is not None and "e" in outcome.failure.options:
+        return Outcome(outcome.success, None)
+    return outcome
+
+
+def _as_item(field: Value) -> Value:
+    """An unquoted list that comes out empty runs the body no time at all."""
+    if len(field.parts) == 1 and field.unknowns:
+        return join([field.unknowns[0]._replace(may_be_empty=False)], field.span)
+    return field
+
+
+def _is_test(node: syntax.Node) -> bool:
+    while isinstance(node, syntax.Block) and len(node.body) == 1:
+        node = node.body[0]
+    return isinstance(node, syntax.Simple) and any(
+        word.parts in ((syntax.Text("["),), (syntax.Text("[["),)) for word in node.words[:1]
+    )
+
+
+def _says_yes(pattern: syntax.Word) -> bool:
+    return any(isinstance(part, syntax.Text) and "y" in part.text.lower() for part in pattern.parts)

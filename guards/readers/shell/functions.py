@@ -1,0 +1,103 @@
+"""Shell functions: followed into at each call, and read on their own if never called."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from guards.readers.shell import syntax
+from guards.readers.shell.builtins import with_arguments
+from guards.readers.shell.state import Outcome, State, merge_outcomes
+from guards.readers.shell.variables import SCRIPT_ARGUMENTS
+from guards.readers.values import Origin, Value, unknown
+
+if TYPE_CHECKING:
+    from guards.readers.shell.walker import Walker
+
+_MAX_DEPTH = 12
+# Calls multiply, so after this many repeated commands only short helpers are entered again.
+_REPEAT_BUDGET = 1500
+_SHORT = 8
+
+
+class _Function(NamedTuple):
+    name: str
+    body: syntax.Node
+    walker: "Walker"
+
+
+class Functions:
+    def __init__(self) -> None:
+        self.running: tuple[str, ...] = ()
+        self._by_name: dict[str, _Function] = {}
+        self._unread: dict[int, _Function] = {}
+        self._costs: dict[int, int] = {}
+        self._repeated = 0
+        self._locals: list[str] = []
+
+    def define(self, node: syntax.Function, walker: "Walker") -> None:
+        function = self._by_name[node.name.lower()] = _Function(node.name, node.body, walker)
+        if id(node.body) not in self._costs:
+            self._unread[id(node.body)] = function
+
+    def declare_local(self, names: Iterable[str]) -> None:
+        self._locals += names
+
+    def is_callable(self, name: str) -> bool:
+        function = self._by_name.get(name)
+        return function is not None and function.name not in self.running
+
+    def call(self, name: str, arguments: tuple[Value, ...], state: State, tested: bool) -> Outcome:
+        function = self._by_name[name]
+        cost = self._costs.get(id(function.body))
+        if len(self.running) >= _MAX_DEPTH or (
+            cost and cost > _SHORT and self._repeated > _REPEAT_BUDGET
+        ):
+            state = state._replace(output=None)
+            return Outcome(state, state)
+        self._repeated += cost or 0
+        if [argument.parts for argument in arguments] == [SCRIPT_ARGUMENTS.parts]:
+            return self._enter(function, state._replace(arguments=None), state, tested)
+        return self._enter(function, with_arguments(state, arguments), state, tested)
+
+    def read_uncalled(self, state: State) -> None:
+        """Their callers are out of view, so nothing is assumed of arguments or folder."""
+        arguments = tuple(unknown(str(n), Origin.UNSEEN, may_be_empty=True) for n in range(1, 4))
+        state = with_arguments(state, arguments).detour()
+        state = state._replace(
+            folder=unknown("folder"),
+            folder_if_cd_failed=None,
+            sourced=True,
+            confirmed=False,
+            behind_dry_run=False,
+        )
+        while self._unread:
+            # The last first: it tends to be the one that calls the others.
+            self._enter(next(reversed(self._unread.values())), state, state, tested=False)
+
+    def _enter(self, function: _Function, inside: State, outside: State, tested: bool) -> Outcome:
+        walker, key = function.walker, id(function.body)
+        self._unread.pop(key, None)
+        self._costs.setdefault(key, 0)
+        saved = self.running, self._locals, walker.returns, walker.breaks
+        self.running, self._locals, walker.returns, walker.breaks = (
+            (*self.running, function.name),
+            [],
+            [],
+            [],
+        )
+        steps = walker.machine.steps
+        outcome = merge_outcomes([walker.walk(function.body, inside, tested), *walker.returns])
+        self._costs[key] = max(self._costs[key], walker.machine.steps - steps)
+        own = self._locals
+        self.running, self._locals, walker.returns, walker.breaks = saved
+        return Outcome(*(each and _returned(each, outside, own) for each in outcome))
+
+
+def _returned(inside: State, outside: State, own: list[str]) -> State:
+    if inside.arguments is not outside.arguments:
+        own = [*own, *"123456789"]
+    variables = dict(inside.variables)
+    for name in own:
+        variables.pop(name, None)
+        if name in outside.variables:
+            variables[name] = outside.variables[name]
+    return inside._replace(variables=variables, arguments=outside.arguments)

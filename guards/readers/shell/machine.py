@@ -1,0 +1,210 @@
+"""What happens when a command is reached: it is recorded, and whatever it starts is followed."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from guards.core.document import Document
+from guards.core.limits import MAX_NESTING, MAX_PARSE_SECONDS, PastLimitError
+from guards.readers.actions import Action, Command, Dialect
+from guards.readers.script import Script
+from guards.readers.shell import syntax
+from guards.readers.shell.builtins import BUILTINS, set_options, with_arguments
+from guards.readers.shell.evaluators import Code, code_run_by
+from guards.readers.shell.functions import Functions
+from guards.readers.shell.outputs import NEVER_FAIL, output_of
+from guards.readers.shell.state import NOWHERE, Outcome, State, only
+from guards.readers.shell.variables import predefined
+from guards.readers.shell.walker import Input, Walker
+from guards.readers.shell.wrappers import inner_commands, spaced, unwrap, with_words
+from guards.readers.values import PROJECT, Value, join
+
+_DIALECTS: dict[str, Dialect] = {"sh": "sh", "powershell": "powershell", "batch": "batch"}
+# Helpers from a sourced library that, by every convention, do not come back.
+_ABORTS = frozenset(("die", "fatal", "abort", "fail", "bail", "panic", "error_exit", "usage"))
+_MAX_LAYERS = MAX_NESTING // 10
+
+
+class Machine:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.actions: list[Action] = []
+        self.functions = Functions()
+        self.input = Input()
+        self.last_command: Command | None = None
+        self.written: dict[str, Value] = {}  # files whose content the script spells out
+        self.steps = 0
+        self._aliases: dict[str, Value] = {}
+        self._postponed: dict[object, tuple[Value, Command]] = {}  # traps, and aliases not yet used
+        self._latest: State | None = None
+        self._layers = 0
+        self._deadline = time.process_time() + 2 * MAX_PARSE_SECONDS
+
+    def run(self, script: Script, arguments: tuple[Value, ...] | None = None) -> None:
+        """A script in a shell of its own."""
+        walker = Walker(self, script)
+        state = self.first_state(script)
+        if arguments is not None:
+            state = with_arguments(state, arguments)
+        state = self._walk_text(walker, state).either or self._latest or state
+        while self._postponed:
+            text, command = self._postponed.pop(next(iter(self._postponed)))
+            context = command.context
+            late = state._replace(confirmed=context.confirmed, detours=int(not context.by_default))
+            self._evaluate(text, command, late, tested=False)
+        self.functions.read_uncalled(state)
+
+    def first_state(self, script: Script) -> State:
+        context = script.context
+        variables = predefined(join([PROJECT, "/", self.document.path]), script.dialect != "sh")
+        variables |= {name: only(value) for name, value in script.environment.items()}
+        return State(
+            variables,
+            script.environment,
+            options=frozenset(script.options),
+            folder=context.folder,
+            folder_if_cd_failed=context.folder_if_cd_failed,
+            confirmed=context.confirmed,
+            behind_dry_run=context.behind_dry_run,
+        )
+
+    def step(self, state: State) -> None:
+        self.steps += 1
+        self._latest = state
+        if self.steps % 64 == 0 and time.process_time() > self._deadline:
+            raise PastLimitError(f"takes over {2 * MAX_PARSE_SECONDS:g} s to follow")
+
+    def record(self, command: Command) -> None:
+        self.actions.append(command)
+        self.last_command = command
+
+    def invoke(self, command: Command, state: State, walker: Walker, tested: bool) -> Outcome:
+        name = command.name if command.program.text.lower() == command.name else ""
+        if name in self._aliases:
+            alias = self._aliases.pop(name)  # out of the way, as it may name itself
+            self._postponed.pop(name, None)
+            outcome = self._evaluate(
+                join([alias, " ", spaced(command.arguments)]), command, state, tested
+            )
+            self._aliases[name] = alias
+            return outcome
+        if self.functions.is_callable(name):
+            outer, self.input = (
+                self.input,
+                Input(command.stdin, command.stdin_file, command.upstream),
+            )
+            outcome = self.functions.call(
+                name, command.arguments, state._replace(output=None), tested
+            )
+            self.input = outer
+            return outcome
+        if (outcome := self._leave(command, state, walker)) is not None:
+            return outcome
+        return self._execute(unwrap(command), state, walker, tested)
+
+    def _leave(self, command: Command, state: State, walker: Walker) -> Outcome | None:
+        if command.name in ("break", "continue"):
+            walker.breaks.append(state)
+        elif command.name in ("return", "exit") or command.program.text in _ABORTS:
+            status = command.words[0] if command.words else "0"
+            fails = command.name in _ABORTS or (status.isdecimal() and status != "0")
+            outcome = Outcome(
+                None if fails else state, None if status == "0" and not fails else state
+            )
+            (walker.returns if command.name == "return" else walker.exits).append(outcome)
+        else:
+            return None
+        return NOWHERE
+
+    def _execute(self, command: Command, state: State, walker: Walker, tested: bool) -> Outcome:
+        self.record(command)
+        if command.name == "trap" and len(command.arguments) > 1:
+            self._postponed[command.span] = command.arguments[command.words[0] == "--"], command
+        elif command.name == "alias":
+            for word in command.arguments:
+                name = word.text.partition("=")[0]
+                self._aliases[name] = word.after(f"{name}=")
+                self._postponed[name] = self._aliases[name], command
+        code = code_run_by(command)
+        if code and code.text and command.name in ("eval", "invoke-expression"):
+            outcome = self._evaluate(code.text, command, state, tested)
+            if code.text.literal is None:  # it may have set anything
+                outcome = Outcome(*(each and each._replace(sourced=True) for each in outcome))
+            return outcome
+        if code is not None:
+            self._start(code, command)
+        for inner in inner_commands(command):
+            if inner.text is not None:
+                self._start(Code("sh", inner.text), inner.outer)
+            elif inner.words:
+                with self._nested():
+                    self.invoke(with_words(inner.outer, inner.words), state, walker, tested)
+        self.last_command = command
+        if command.name in BUILTINS:
+            return BUILTINS[command.name](command, state)
+        state = self._print(command, state)
+        return Outcome(state, None if command.name in NEVER_FAIL else state)
+
+    def _print(self, command: Command, state: State) -> State:
+        output = output_of(command)
+        for write in command.writes:
+            if len(output.parts) != len(output.unknowns):
+                self.written[write.target.text.removeprefix("./")] = output
+        return state._replace(output=output)
+
+    def _evaluate(self, text: Value, command: Command, state: State, tested: bool) -> Outcome:
+        """Text that runs in the present shell."""
+        with self._nested():
+            walker = Walker(self, self._script(text, command, command.dialect))
+            return self._walk_text(walker, state, tested)
+
+    def _start(self, code: Code, command: Command) -> None:
+        """Text that runs in a process of its own."""
+        text = code.text or (code.file and self.written.get(code.file.text.removeprefix("./")))
+        if text is None or len(text.parts) == len(text.unknowns):
+            return
+        script = self._script(text, command, _DIALECTS.get(code.language, "sh"))
+        with self._nested():
+            if code.language in _DIALECTS:
+                outer = self.input, self._latest
+                self.input = (
+                    Input()
+                    if text is command.stdin
+                    else Input(command.stdin, None, command.upstream)
+                )
+                state = with_arguments(self.first_state(script), code.arguments)
+                state = state._replace(options=set_options(command.words[:3], state.options))
+                self._walk_text(Walker(self, script), state)
+                self.input, self._latest = outer
+            elif code.language == "python" or code.language == "javascript":
+                from guards.readers.program import run_embedded
+
+                self.actions += run_embedded(script, code.language, self.document)
+
+    def _script(self, text: Value, command: Command, dialect: Dialect) -> Script:
+        script = Script(command.context, dialect, environment=command.environment)
+        return script.lift(text, self.document.text, text.span or command.span)
+
+    def _walk_text(self, walker: Walker, state: State, tested: bool = False) -> Outcome:
+        if not walker.text.strip():
+            return Outcome(state, None)
+        parsed = _parse(walker.text, walker.script.dialect)
+        # Text that is put together while the script runs is seldom whole, and not worth naming.
+        for start, end in parsed.unread if not self._layers else ():
+            self.document.could_not_read("not valid shell syntax", walker.script.locate(start, end))
+        return walker.walk(parsed.root, state, tested)
+
+    @contextmanager
+    def _nested(self) -> Iterator[None]:
+        if self._layers >= _MAX_LAYERS:
+            raise PastLimitError(f"commands run each other more than {_MAX_LAYERS} deep")
+        self._layers += 1
+        yield
+        self._layers -= 1
+
+
+def _parse(text: str, dialect: Dialect) -> syntax.Parsed:
+    module = import_module(f"guards.readers.{'shell.parse' if dialect == 'sh' else dialect}")
+    parsed: syntax.Parsed = module.parse(text)
+    return parsed

@@ -1,0 +1,142 @@
+"""What a command prints, as far as that can be told without running it."""
+
+import re
+
+from guards.readers.actions import Command
+from guards.readers.arguments import parse_arguments
+from guards.readers.paths import base_name, normalise, parent, resolve
+from guards.readers.shell.downloads import download_of
+from guards.readers.shell.find import found_by
+from guards.readers.values import PROJECT, Origin, Value, join, known, unknown
+
+NEVER_FAIL = frozenset(
+    (
+        "echo",
+        "printf",
+        "pwd",
+        "dirname",
+        "basename",
+        "mktemp",
+        "date",
+        "whoami",
+        "id",
+        "uname",
+        "hostname",
+        "write-output",
+        "get-location",
+        "split-path",
+        "new-temporaryfile",
+        "read-host",
+    )
+)
+_DIGESTS = re.compile(r"(sha\d*|md5|b2|ck)sum|md5|wc|get-filehash")
+_PASS_THROUGH = frozenset(("cat", "tee", "sort", "uniq", "envsubst", "out-string"))
+_PROMPTS = frozenset(("read-host", "zenity", "whiptail", "dialog", "gum"))
+UNKNOWN_OUTPUT = unknown("output")
+
+
+def output_of(command: Command) -> Value:
+    name = command.name
+    if name in ("echo", "write-output", "printf"):
+        return _printed(command)
+    if name in _PROMPTS:
+        return unknown(name, Origin.ANSWER)
+    if (download := download_of(command)) is not None:
+        return UNKNOWN_OUTPUT if download.file else unknown(download.url.text, Origin.DOWNLOAD)
+    if name == "git":
+        return _git_output(command.words)
+    if (path := _path_printed(command)) is not None:
+        return path
+    if command.stdin is not None and not _DIGESTS.fullmatch(name):
+        if name in _PASS_THROUGH and (
+            name == "tee" or not parse_arguments(command.arguments).operands
+        ):
+            return command.stdin
+        # Filtered, it is still what a stranger or a person supplied.
+        for part in command.stdin.unknowns:
+            if part.origin in (
+                Origin.DOWNLOAD,
+                Origin.ANSWER,
+                Origin.BRANCH,
+                Origin.DEFAULT_BRANCH,
+            ):
+                return Value((part,))
+    if command.dialect == "powershell":  # a method such as GetString, around a download
+        fetched = (each.coming_from(Origin.DOWNLOAD) for each in command.arguments)
+        return next((Value((part,)) for part in fetched if part), UNKNOWN_OUTPUT)
+    return UNKNOWN_OUTPUT
+
+
+def _path_printed(command: Command) -> Value | None:
+    folder = command.context.folder
+    match command.name:
+        case "pwd" | "get-location":
+            return folder
+        case "mktemp" | "new-temporaryfile":
+            return unknown(f"mktemp at {command.span.start}", Origin.TEMP)
+        case "find":
+            return _lines(found_by(command.arguments).paths)
+        case "dirname" | "split-path" | "basename" | "realpath" | "readlink" | "resolve-path":
+            operands = parse_arguments(command.arguments).operands
+            return _derived_path(command.name, operands[0], folder) if operands else None
+        case "ls":
+            listed = parse_arguments(command.arguments)
+            if listed.has("-d"):
+                return _lines(listed.operands)
+            return None if listed.operands else Value(("*",), globs=True)
+        case "get-childitem":
+            listed = parse_arguments(
+                command.arguments, "-path -literalpath -filter -include -exclude", clusters=False
+            )
+            if listed.has("-filter", "-include") or len(listed.operands) > 1:
+                return None
+            where = listed.value("-path", "-literalpath") or next(iter(listed.operands), known("."))
+            return where if where.globs else join([where, "/*"], globs=True)
+    return None
+
+
+def _derived_path(name: str, path: Value, folder: Value) -> Value | None:
+    if name == "basename":
+        return known(base_name(path)) if base_name(path) and not path.globs else None
+    if (path.parts and isinstance(path.parts[-1], str)) or path.coming_from(Origin.PROJECT):
+        absolute = resolve(path, folder)
+        return parent(absolute) if name in ("dirname", "split-path") else normalise(absolute)
+    return None
+
+
+def _lines(values: list[Value]) -> Value:
+    return join((piece for value in values for piece in (value, "\n")), globs=True)
+
+
+def _printed(command: Command) -> Value:
+    words = list(command.arguments)
+    while words and words[0].literal in ("-n", "-e", "-E", "-ne", "-en", "--"):
+        del words[0]
+    span = words[0].span if len(words) == 1 else command.span
+    if command.name != "printf":
+        return join([piece for word in words for piece in (" ", word)][1:], span)
+    if not words or words[0].literal is None:
+        return join(words, span)
+    template, *values = words
+    pieces = re.split(r"%-?\d*[sbdq]", template.text.replace("\\n", "\n").replace("\\0", "\n"))
+    slots = len(pieces) - 1
+    printed: list[str | Value] = []
+    for start in range(0, max(len(values), 1) if slots else 1, max(slots, 1)):
+        row = [*values[start : start + slots], *[known("")] * (slots + 1)][:slots]
+        printed += (item for pair in zip(pieces, [*row, known("")], strict=True) for item in pair)
+    return join(printed, span, any(word.globs for word in values))
+
+
+def _git_output(words: list[str]) -> Value:
+    text = " ".join(words)
+    if "rev-parse" in words and "--show-toplevel" in words:
+        return PROJECT
+    if "rev-parse" in words and re.search(r"--(absolute-)?git-(common-)?dir", text):
+        return join([PROJECT, "/.git"])
+    if "--git-path" in words[:-1]:
+        return join([PROJECT, "/.git/", words[words.index("--git-path") + 1]])
+    if re.search(r"(symbolic-ref|abbrev-ref).*\w/HEAD", text):
+        return unknown("default branch", Origin.DEFAULT_BRANCH)
+    if re.search(r"--show-current|(symbolic-ref|--abbrev-ref).* HEAD", text):
+        return unknown("current branch", Origin.BRANCH)
+    return UNKNOWN_OUTPUT

@@ -1,0 +1,155 @@
+"""What is known at one point of a script, and what is left of it where two paths meet."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from guards.readers.values import START, Origin, Unknown, Value, unknown
+
+MAX_OPTIONS = 24
+
+
+class Option(NamedTuple):
+    """One thing that a variable may hold, or one way in which a word may expand."""
+
+    fields: tuple[Value, ...]
+    usual: bool = True  # possible without any flag or switch
+
+
+Options = tuple[Option, ...]
+
+
+def only(value: Value) -> Options:
+    return (Option((value,)),)
+
+
+class State(NamedTuple):
+    variables: Mapping[str, Options]
+    exported: Mapping[str, Value]
+    arguments: tuple[Value, ...] | None = None  # None: whatever the script was called with
+    options: frozenset[str] = frozenset()  # "e", "u", "pipefail"
+    folder: Value = START
+    folder_if_cd_failed: Value | None = None
+    detours: int = 0  # how many flags or switches it takes to get here
+    confirmed: bool = False
+    behind_dry_run: bool = False
+    sourced: bool = False  # code that is not in view may have set variables
+    output: Value | None = None  # what the last command printed
+
+    def bind(self, name: str, options: Options) -> "State":
+        exported = self.exported
+        if name in exported and options[0].fields:
+            exported = {**exported, name: options[0].fields[0]}
+        return self._replace(variables={**self.variables, name: options}, exported=exported)
+
+    def unset_value(self, name: str) -> Value:
+        """What a variable holds when the script has not assigned it."""
+        origin = Origin.UNSEEN if self.sourced and not name.isdigit() else Origin.INPUT
+        return unknown(name, origin, may_be_empty="u" not in self.options)
+
+    def detour(self) -> "State":
+        return self._replace(detours=self.detours + 1)
+
+    def assuming_filled(self, filled: Iterable[Unknown]) -> "State":
+        """With these unknowns known not to be empty, in every variable that they went into."""
+        fills = {part: part._replace(may_be_empty=False) for part in filled if part.may_be_empty}
+        if not fills:
+            return self
+
+        def fill(value: Value) -> Value:
+            parts = (
+                part if isinstance(part, str) else fills.get(part, part) for part in value.parts
+            )
+            return value._replace(parts=tuple(parts))
+
+        variables = dict(self.variables)
+        for name, options in self.variables.items():
+            if any(
+                part in fills for each in options for field in each.fields for part in field.parts
+            ):
+                variables[name] = tuple(
+                    Option(tuple(map(fill, each.fields)), each.usual) for each in options
+                )
+        for part in fills.values():
+            if part.origin in (Origin.INPUT, Origin.UNSEEN):
+                variables.setdefault(part.name, only(Value((part,))))
+        arguments = self.arguments and tuple(map(fill, self.arguments))
+        return self._replace(variables=variables, arguments=arguments)
+
+
+class Outcome(NamedTuple):
+    """The state after a command, by its exit status. None where that cannot happen."""
+
+    success: State | None
+    failure: State | None
+
+    @property
+    def either(self) -> State | None:
+        return merge(self.success, self.failure)
+
+    @property
+    def negated(self) -> "Outcome":
+        return Outcome(self.failure, self.success)
+
+
+NOWHERE = Outcome(None, None)
+
+
+def merge_outcomes(outcomes: Iterable[Outcome]) -> Outcome:
+    success = failure = None
+    for outcome in outcomes:
+        success, failure = merge(success, outcome.success), merge(failure, outcome.failure)
+    return Outcome(success, failure)
+
+
+def merge(first: State | None, second: State | None) -> State | None:
+    if first is None or second is None or first is second:
+        return first or second
+    if second.detours < first.detours:
+        first, second = second, first
+    # A path that needs a flag, such as --yes, does not undo what the usual path establishes.
+    equals = first.detours == second.detours
+    return State(
+        _merge_variables(first, second, equals),
+        first.exported
+        if first.exported is second.exported
+        else {**second.exported, **first.exported},
+        first.arguments,
+        first.options & second.options if equals else first.options,
+        first.folder if first.folder.parts == second.folder.parts else unknown("folder"),
+        first.folder_if_cd_failed or second.folder_if_cd_failed,
+        first.detours,
+        first.confirmed and (second.confirmed or not equals),
+        first.behind_dry_run and (second.behind_dry_run or not equals),
+        first.sourced or second.sourced,
+        _merge_output(first.output, second.output),
+    )
+
+
+def distinct(options: Iterable[Option], limit: int = MAX_OPTIONS) -> Options:
+    """Without repeats, the usual ones first."""
+    seen: dict[object, Option] = {}
+    for option in sorted(options, key=lambda option: not option.usual):
+        seen.setdefault(tuple(field.parts for field in option.fields), option)
+    return tuple(seen.values())[:limit]
+
+
+def _merge_variables(first: State, second: State, equals: bool) -> Mapping[str, Options]:
+    ours, theirs = first.variables, second.variables
+    if ours is theirs:
+        return ours
+    merged = dict(ours)
+    changed = [name for name, options in theirs.items() if ours.get(name) is not options]
+    for name in (*changed, *(ours.keys() - theirs.keys())):
+        left = ours.get(name) or only(first.unset_value(name))
+        right = theirs.get(name) or only(second.unset_value(name))
+        if not equals:
+            right = tuple(Option(option.fields, usual=False) for option in right)
+        merged[name] = distinct(left + right, max(MAX_OPTIONS, len(left), len(right)))
+    return merged
+
+
+def _merge_output(first: Value | None, second: Value | None) -> Value | None:
+    if first is None or second is None or first.parts == second.parts:
+        return first or second
+    download = first.coming_from(Origin.DOWNLOAD) or second.coming_from(Origin.DOWNLOAD)
+    return Value((download,)) if download else unknown("output")

@@ -1,0 +1,173 @@
+"""The value of `$name` and of `${name<operator>word}`."""
+
+import re
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+
+from guards.readers.shell.state import Option, Options, State, only
+from guards.readers.shell.syntax import Parameter
+from guards.readers.values import HOME, Origin, Unknown, Value, join, known, unknown
+
+SCRIPT_ARGUMENTS = unknown("@", Origin.INPUT)
+
+# Set by the shell or the system, and so neither empty nor a switch.
+_ALWAYS_SET = re.compile(
+    r"[#?$!_-]|USER(NAME)?|LOGNAME|E?UID|PPID|HOST(NAME|TYPE)|OSTYPE|SHELL|PATH|TERM|RANDOM"
+    r"|SECONDS|OLDPWD|LINENO|FUNCNAME|PIPESTATUS|OPTARG|OPTIND|(BASH|ZSH)\w*|ERRORLEVEL"
+    r"|LASTEXITCODE|COMPUTERNAME|GITHUB_WORKSPACE|RUNNER_TEMP|CI_PROJECT_DIR"
+)
+_WINDOWS = {
+    "USERPROFILE": HOME,
+    "HOMEPATH": HOME,
+    "HOMEDRIVE": known(""),
+    "APPDATA": join([HOME, "\\AppData\\Roaming"]),
+    "LOCALAPPDATA": join([HOME, "\\AppData\\Local"]),
+    "SYSTEMDRIVE": known("C:"),
+    "SYSTEMROOT": known("C:\\Windows"),
+    "WINDIR": known("C:\\Windows"),
+    "PROGRAMFILES": known("C:\\Program Files"),
+    "PROGRAMFILES(X86)": known("C:\\Program Files (x86)"),
+    "PROGRAMDATA": known("C:\\ProgramData"),
+}
+_WINDOWS_TEMP = join([HOME, "\\AppData\\Local\\Temp"])
+_LONGEST_TRIMMED = 500
+
+
+def predefined(script: Value, windows: bool) -> dict[str, Options]:
+    values = {**_WINDOWS, "HOME": HOME, "0": script, "BASH_SOURCE": script}
+    if windows:
+        values |= {"TEMP": _WINDOWS_TEMP, "TMP": _WINDOWS_TEMP}
+    return {name: only(value) for name, value in values.items()}
+
+
+def look_up(name: str, state: State) -> Options:
+    if name in state.variables:
+        return state.variables[name]
+    if name in ("PWD", "CD"):
+        return only(state.folder)
+    if name in ("@", "*"):
+        return (Option((SCRIPT_ARGUMENTS,) if state.arguments is None else state.arguments),)
+    if name.isdigit() and state.arguments is not None:
+        if int(name) <= len(state.arguments):
+            return only(state.arguments[int(name) - 1])
+        if not any(argument.parts == SCRIPT_ARGUMENTS.parts for argument in state.arguments):
+            return only(unknown(name, Origin.INPUT) if "u" in state.options else known(""))
+    if _ALWAYS_SET.fullmatch(name):
+        return only(unknown(name))
+    return only(state.unset_value(name))
+
+
+def filled(name: str, state: State) -> State:
+    """The state once a check has shown that the variable is not empty."""
+    options = look_up(name, state)
+    kept = tuple(option for option in options if not is_empty(option))
+    if len(kept) < len(options):
+        state = state.bind(name, kept or only(unknown(name, Origin.INPUT)))
+    # Of `$A/$B`, being filled says nothing about either.
+    whole = (each.fields[0] for each in kept if len(each.fields[0].parts) == 1)
+    return state.assuming_filled(part for value in whole for part in value.unknowns)
+
+
+def is_empty(option: Option) -> bool:
+    return not any(field.parts for field in option.fields)
+
+
+def expand_parameter(
+    parameter: Parameter, state: State, argument: Callable[[], Options]
+) -> tuple[Options, State]:
+    name, operator = parameter.name, parameter.operator
+    options = _select(look_up(name, state), parameter)
+    if operator in (":?", "?"):
+        state = filled(name, state)
+        options = _select(look_up(name, state), parameter)
+    elif operator in (":-", "-", ":=", "="):
+        options = _with_default(options, argument(), name, state)
+        if "=" in operator:
+            state = state.bind(name, options)
+    elif operator in (":+", "+"):
+        present = argument()
+        options = tuple(
+            Option(each.fields, option.usual and not _usually_unset(option))
+            for option in options
+            if not is_empty(option)
+            for each in present
+        ) + tuple(
+            Option((), option.usual)
+            for option in options
+            if is_empty(option) or _usually_unset(option)
+        )
+    elif operator:
+        pattern = argument()[0]
+        options = tuple(
+            Option(tuple(_edit(field, parameter, pattern) for field in option.fields), option.usual)
+            for option in options
+        )
+    return options, state
+
+
+def _select(options: Options, parameter: Parameter) -> Options:
+    subscript = parameter.subscript or "0"
+    if parameter.name in ("@", "*") or subscript in ("@", "*"):
+        return options
+    if subscript.isdigit():
+        return tuple(Option(each.fields[int(subscript) :][:1], each.usual) for each in options)
+    items = tuple(Option((field,), each.usual) for each in options for field in each.fields)
+    return items or only(unknown(parameter.name))
+
+
+def _sole_unknown(option: Option) -> Unknown | None:
+    match option.fields:
+        case (Value(parts=(Unknown() as part,)),):
+            return part
+    return None
+
+
+def _usually_unset(option: Option) -> bool:
+    part = _sole_unknown(option)
+    return part is not None and part.origin in (Origin.INPUT, Origin.UNSEEN)
+
+
+def _with_default(options: Options, defaults: Options, name: str, state: State) -> Options:
+    result: list[Option] = []
+    for option in options:
+        part = _sole_unknown(option)
+        # An input that the script has bound and checked is there, whatever the default.
+        unset = part is not None and (part.may_be_empty or name not in state.variables)
+        if part is not None and unset and all(map(is_empty, defaults)):
+            # `${X:-}` silences `set -u`, and so lets the empty string through.
+            result.append(Option((Value((part._replace(may_be_empty=True),)),), option.usual))
+        elif is_empty(option) or (unset and _usually_unset(option)):
+            result += (Option(each.fields, each.usual and option.usual) for each in defaults)
+        elif part is not None and unset:
+            result.append(Option((Value((part._replace(may_be_empty=False),)),), option.usual))
+        else:
+            result.append(option)
+    return tuple(result)
+
+
+def _edit(value: Value, parameter: Parameter, argument: Option) -> Value:
+    """Trimming and case changes on known text; of other edits only the origin survives."""
+    operator, text = parameter.operator, value.literal
+    pattern = argument.fields[0].literal if argument.fields else ""
+    if text is not None and operator in (",,", "^^"):
+        return known(text.lower() if operator == ",," else text.upper())
+    if text is not None and pattern is not None and operator in ("#", "##", "%", "%%"):
+        return known(_trim(text, operator, pattern))
+    if operator in (",,", "^^") or (operator in ("%", "%%") and pattern == "/"):
+        return value
+    for part in value.unknowns:
+        if part.origin in (Origin.ANSWER, Origin.DOWNLOAD, Origin.BRANCH, Origin.DEFAULT_BRANCH):
+            return Value((part,))
+    return unknown(f"{parameter.name}{operator}{pattern or ''}")
+
+
+def _trim(text: str, operator: str, pattern: str) -> str:
+    if len(text) > _LONGEST_TRIMMED:
+        return text
+    lengths = range(len(text) + 1)
+    for length in reversed(lengths) if len(operator) == 2 else lengths:
+        if operator[0] == "#" and fnmatchcase(text[:length], pattern):
+            return text[length:]
+        if operator[0] == "%" and fnmatchcase(text[len(text) - length :], pattern):
+            return text[: len(text) - length]
+    return text

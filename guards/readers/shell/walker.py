@@ -1,0 +1,272 @@
+"""Turns the simple commands that the flow reaches into `Command` actions."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from guards.core.document import Span
+from guards.readers.actions import Command, Context, Write
+from guards.readers.script import Script
+from guards.readers.shell import syntax
+from guards.readers.shell.conditions import Conditions, Operand
+from guards.readers.shell.expansion import Expander, concatenate
+from guards.readers.shell.flow import Flow, leave
+from guards.readers.shell.outputs import UNKNOWN_OUTPUT
+from guards.readers.shell.state import Option, Options, Outcome, State, merge_outcomes, only
+from guards.readers.shell.variables import look_up
+from guards.readers.shell.wrappers import with_words
+from guards.readers.values import Value, join, known, unknown
+
+if TYPE_CHECKING:
+    from guards.readers.shell.machine import Machine
+
+_DECLARES = ("export", "local", "declare", "readonly", "typeset")
+_ONLY_SHOWS = re.compile(r"^(echo|printf|:|true)\b|--dry-?run")
+
+
+class Input(NamedTuple):
+    """Standard input, as a pipeline or an enclosing redirect supplies it."""
+
+    value: Value | None = None
+    file: Value | None = None
+    upstream: Command | None = None
+
+
+class Walker(Flow):
+    """Walks one piece of shell text: a script, or the string given to `eval` or `sh -c`."""
+
+    def __init__(self, machine: "Machine", script: Script) -> None:
+        super().__init__()
+        self.machine = machine
+        self.script = script
+        self.text = script.text
+        self.conditions = Conditions(self.text)
+
+    def expander(self, state: State) -> Expander:
+        return Expander(self.script, self.text, state, self._capture)
+
+    def define(self, node: syntax.Function) -> None:
+        self.machine.functions.define(node, self)
+
+    def simple(self, node: syntax.Simple, state: State, tested: bool) -> Outcome:
+        self.machine.step(state)
+        expander = self.expander(state)
+        name = _plain_text(node.words[0]) if node.words else None
+        if name in ("[", "[[", "test"):
+            words = node.words[1:] if name == "test" else node.words[1:-1]
+            operands = [self.operand(word, expander) for word in words]
+            return self.conditions.test(operands, expander.state)
+        if name in _DECLARES:
+            return self._declare(node, name, expander)
+        if not node.words:
+            return self._assign(node, expander)
+        if (switch := self._switch(node, expander)) is not None:
+            return self.conditions.matches(switch, Operand(only(known("true"))), expander.state)
+
+        variants = concatenate([expander.fields(word) for word in node.words])
+        command = self._bare_command(node, expander, tested)
+        state = expander.state
+        if name == "cd" and self._may_go_home(node, variants):
+            state = state._replace(folder=look_up("HOME", state)[0].fields[0])
+        # `$RUN rm ...`, where RUN is `echo` until a flag empties it.
+        dry = len(variants) > 1 and all(
+            _ONLY_SHOWS.search(" ".join(field.text for field in each.fields))
+            for each in variants
+            if each.usual
+        )
+        outcomes = []
+        for words, usual in variants:
+            reached = (
+                state
+                if usual
+                else state.detour()._replace(behind_dry_run=dry or state.behind_dry_run)
+            )
+            if not words:
+                outcomes.append(Outcome(reached, None))
+                continue
+            placed = command._replace(
+                span=_span_of(words, command.span), context=self.context(reached)
+            )
+            outcome = self.machine.invoke(with_words(placed, words), reached, self, tested)
+            if state is not expander.state and outcome.failure is not None:
+                outcome = Outcome(outcome.failure, outcome.failure)
+            outcomes.append(outcome)
+        return merge_outcomes(outcomes)
+
+    def pipeline(self, node: syntax.Pipeline, state: State, tested: bool) -> Outcome:
+        if len(node.stages) == 1:
+            return self.walk(node.stages[0], state, tested)
+        machine, outer = self.machine, self.machine.input
+        outcome, can_fail = Outcome(state, None), False
+        for stage in node.stages:
+            can_fail |= outcome.failure is not None
+            machine.last_command = None
+            outcome = self.in_subshell(stage, state._replace(output=None), tested)
+            printed = outcome.either.output if outcome.either else None
+            machine.input = Input(printed or UNKNOWN_OUTPUT, None, machine.last_command)
+            if self.script.dialect == "powershell":
+                state = state.bind("_", only(printed or UNKNOWN_OUTPUT))
+        machine.input = outer
+        success, failure = (each and leave(each, state) for each in outcome)
+        if success is not None and can_fail and "pipefail" not in state.options:
+            # The last stage succeeds on no input at all, so `set -e` does not notice.
+            if success.output is None or success.output.parts == UNKNOWN_OUTPUT.parts:
+                success = success._replace(
+                    output=unknown("output of a pipeline", may_be_empty=True)
+                )
+        return Outcome(success, failure or (success if can_fail else None))
+
+    def redirected(self, node: syntax.Block, state: State, tested: bool) -> Outcome:
+        expander = self.expander(state)
+        outer = self.machine.input
+        self.machine.input, _ = self._redirects(node.redirects, expander)
+        outcome = self.walk(node._replace(redirects=()), expander.state, tested)
+        self.machine.input = outer
+        return outcome
+
+    def context(self, state: State) -> Context:
+        base = self.script.context
+        return Context(
+            base.place,
+            state.folder,
+            state.folder_if_cd_failed,
+            base.by_default and state.detours == 0,
+            state.confirmed,
+            state.behind_dry_run,
+            base.names + self.machine.functions.running,
+        )
+
+    def _capture(
+        self, substitution: syntax.Substitution, state: State
+    ) -> tuple[Value | None, bool]:
+        last = self.machine.last_command
+        outcome = self.in_subshell(substitution.body, state._replace(output=None), tested=True)
+        self.machine.last_command = last
+        ended = outcome.success or outcome.failure
+        return (ended.output if ended else None), outcome.failure is not None
+
+    def _bare_command(self, node: syntax.Simple, expander: Expander, tested: bool) -> Command:
+        """All of a command but its words."""
+        environment = expander.state.exported
+        if node.assignments:
+            own = {each.name: self._value_of(each, expander)[0].fields for each in node.assignments}
+            environment = {**environment, **{name: join(value) for name, value in own.items()}}
+        source, writes = self._redirects(node.redirects, expander)
+        return Command(
+            name="",
+            program=known(""),
+            arguments=(),
+            span=self.script.locate(node.start, node.end),
+            dialect=self.script.dialect,
+            environment=environment,
+            stdin=source.value,
+            stdin_file=source.file,
+            upstream=source.upstream,
+            writes=writes,
+            checked=tested or "e" in expander.state.options,
+        )
+
+    def _redirects(
+        self, redirects: Sequence[syntax.Redirect], expander: Expander
+    ) -> tuple[Input, tuple[Write, ...]]:
+        source, writes = self.machine.input, []
+        for operator, word, _ in redirects:
+            targets = [option.fields[0] for option in expander.string(word)]
+            piped = any(
+                isinstance(part, syntax.Substitution) and part.kind == "<" for part in word.parts
+            )
+            if operator in ("<<", "<<<") or (operator == "<" and piped):
+                source = Input(targets[0])
+            elif operator == "<":
+                source = Input(self.machine.written.get(targets[0].text), targets[0])
+            elif ">" in operator and not (operator == ">&" and len(targets[0].text) == 1):
+                writes += (Write(target, appends=">>" in operator) for target in targets)
+        return source, tuple(writes)
+
+    def _assign(self, node: syntax.Simple, expander: Expander) -> Outcome:
+        for assignment in node.assignments:
+            options = self._value_of(assignment, expander)
+            expander.state = expander.state.bind(assignment.name, options)
+        state = expander.state
+        if node.redirects:  # `> file` empties it
+            command = self._bare_command(node._replace(assignments=()), expander, False)
+            self.machine.record(
+                with_words(command._replace(context=self.context(state)), [known(":")])
+            )
+        failing = expander.empty_on_failure
+        return Outcome(state.assuming_filled(failing), state if failing else None)
+
+    def _declare(self, node: syntax.Simple, builtin: str, expander: Expander) -> Outcome:
+        """Unlike a plain assignment, it succeeds even when a substitution in it fails."""
+        names = [text for word in node.words[1:] if (text := _plain_text(word))]
+        flags = "".join(name for name in names if name.startswith("-"))
+        names = [name for name in names if name.isidentifier()]
+        assigned = [assignment.name for assignment in node.assignments]
+        if builtin in ("local", "declare", "typeset") and "g" not in flags:
+            self.machine.functions.declare_local([*names, *assigned])
+        for word in node.words[1:]:
+            expander.string(word)
+        self._assign(node._replace(redirects=()), expander)
+        state = expander.state
+        if builtin == "local":
+            for name in names:  # left for a later line, or for `read`, to fill
+                state = state.bind(name, only(unknown(name)))
+        elif builtin == "export" or "x" in flags:
+            values = {name: join(look_up(name, state)[0].fields) for name in (*names, *assigned)}
+            state = state._replace(exported={**state.exported, **values})
+            words = [known("export"), *(join([name, "=", value]) for name, value in values.items())]
+            span = self.script.locate(node.start, node.end)
+            command = Command(
+                "", known(""), (), span, self.context(state), environment=state.exported
+            )
+            self.machine.record(with_words(command, words))
+        return Outcome(state, None)
+
+    def _value_of(self, assignment: syntax.Assignment, expander: Expander) -> Options:
+        expand = expander.fields if assignment.is_array else expander.string
+        options = concatenate([expand(word) for word in assignment.words])
+        if not assignment.appends:
+            return options
+        options = concatenate(
+            [expander.state.variables.get(assignment.name, (Option(()),)), options]
+        )
+        if assignment.is_array:
+            return options
+        return tuple(Option((join(each.fields),), each.usual) for each in options)
+
+    def _switch(self, node: syntax.Simple, expander: Expander) -> Operand | None:
+        """`if $DRY_RUN`, where the variable holds `true` or `false`."""
+        if len(node.words) == 1 and isinstance(
+            node.words[0].parts[0] if node.words[0].parts else None, syntax.Parameter
+        ):
+            operand = self.operand(node.words[0], expander)
+            if operand.variable and any(
+                each.literal in ("true", "false") for each in operand.values
+            ):
+                return operand
+        return None
+
+    def _may_go_home(self, node: syntax.Simple, variants: Options) -> bool:
+        """`cd $DIR`, unquoted: with DIR empty it succeeds, in the home folder."""
+        match node.words[1:], variants[0].fields[1:]:
+            case (syntax.Word((syntax.Parameter(quoted=False),)),), (Value(parts=(part,)),):
+                return (
+                    not isinstance(part, str) and part.may_be_empty and part.origin.name == "INPUT"
+                )
+        return False
+
+
+def _plain_text(word: syntax.Word) -> str | None:
+    return (
+        word.parts[0].text
+        if len(word.parts) == 1 and isinstance(word.parts[0], syntax.Text)
+        else None
+    )
+
+
+def _span_of(words: Sequence[Value], written: Span) -> Span:
+    """Where the words were written: at the caller, for a `run() { "$@"; }` helper."""
+    first, last = words[0].span, words[-1].span
+    if first and last and not written.start <= first.start < written.end and first.start < last.end:
+        return Span(first.start, last.end)
+    return written

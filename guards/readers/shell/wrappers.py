@@ -1,0 +1,253 @@
+"""Commands whose job is to run another command: `sudo`, `env`, `xargs`, `ssh`, `docker exec`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from guards.readers.actions import Command, Place
+from guards.readers.arguments import parse_arguments
+from guards.readers.paths import base_name, resolve
+from guards.readers.shell.find import found_by
+from guards.readers.values import HOME, Value, join, known, unknown
+
+
+class _Prefix(NamedTuple):
+    valued: str = ""  # its flags that take a value
+    skips: int = 0  # its own operands, before the command
+    verb: str = ""  # the subcommand that makes it a wrapper
+
+
+_RUN_WITH = "--with --python -p --project --directory --env-file --extra --group --package --from"
+_PREFIXES = {
+    **dict.fromkeys(
+        ("command", "builtin", "nohup", "setsid", "busybox", "noglob", "unbuffer"), _Prefix()
+    ),
+    **dict.fromkeys(
+        ("caffeinate", "chronic", "fakeroot", "cross-env", "shx", "call", "winpty"), _Prefix()
+    ),
+    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx"), _Prefix(_RUN_WITH)),
+    **dict.fromkeys(
+        ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "rye"), _Prefix(_RUN_WITH, 0, "run")
+    ),
+    **dict.fromkeys(
+        ("bundle", "npm", "pnpm", "yarn", "mise", "asdf"), _Prefix("--filter -C", 0, "exec")
+    ),
+    **dict.fromkeys(
+        ("doppler", "op", "infisical", "dotenvx"), _Prefix("-c -p -f --config --env", 0, "run")
+    ),
+    **dict.fromkeys(("gosu", "su-exec", "taskset", "chrt"), _Prefix("", 1)),
+    "sudo": _Prefix("-u -g -p -C -D -R -T -U -h --user --group --prompt --chdir"),
+    "doas": _Prefix("-u -C"),
+    "pkexec": _Prefix("--user"),
+    "env": _Prefix("-u -C --unset --chdir"),
+    "exec": _Prefix("-a"),
+    "time": _Prefix("-o -f"),
+    "nice": _Prefix("-n --adjustment"),
+    "ionice": _Prefix("-c -n"),
+    "stdbuf": _Prefix("-i -o -e"),
+    "sshpass": _Prefix("-p -f"),
+    "dotenv": _Prefix("-e -f -v"),
+    "timeout": _Prefix("-s -k --signal --kill-after", 1),
+    "flock": _Prefix("-w -E --timeout", 1),
+    "conda": _Prefix("-n -p --name", 0, "run"),
+    "aws-vault": _Prefix("", 1, "exec"),
+}
+_SSH = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
+_CONTAINER = (
+    "-e -u -w -v -p -f -H -m -l --env --env-file --user --workdir --volume --mount --name --network "
+    "--net --entrypoint --platform --publish --file --project-name --profile --context --index --gpus"
+)
+_XARGS = "-I -n -P -d -L -s -E -a -j --max-args --max-procs --delimiter --arg-file --jobs"
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+class Inner(NamedTuple):
+    """A command that another one runs: its words, or the text of a script."""
+
+    outer: Command  # with the place, folder and input that the inner one gets
+    words: Sequence[Value] = ()
+    text: Value | None = None
+
+
+def with_words(command: Command, words: Sequence[Value]) -> Command:
+    name = re.sub(r"\.(exe|cmd|com)$|(?<=\w)@[\w.^~]+$", "", base_name(words[0]).lower())
+    return command._replace(name=name, program=words[0], arguments=tuple(words[1:]))
+
+
+def unwrap(command: Command) -> Command:
+    """Without the prefixes that change nothing but who runs it, or how patiently."""
+    while (prefix := _PREFIXES.get(command.name)) is not None:
+        parsed = parse_arguments(command.arguments, prefix.valued, in_order=True)
+        words = parsed.operands
+        if prefix.verb:
+            if parsed.words[:1] not in ([prefix.verb], ["dlx"]):
+                break
+            words = parse_arguments(words[1:], prefix.valued, in_order=True).operands
+        if command.name == "command" and parsed.has("-v", "-V"):
+            break
+        words = words[prefix.skips :]
+        environment = dict(command.environment)
+        while words and (words[0].literal == "--" or _ASSIGNMENT.match(words[0].text)):
+            if name := words[0].text.partition("=")[0].strip("-"):
+                environment[name] = words[0].after(f"{name}=")
+            words = words[1:]
+        if command.name == "flock" and words and words[0].literal == "-c":
+            words = [known("sh"), *words]
+        elif command.name == "sudo" and not words and parsed.has("-s", "-i"):
+            words = [known("sh")]
+        if not words:
+            break
+        context = command.context
+        if command.name in ("env", "sudo") and (folder := parsed.value("-C", "-D", "--chdir")):
+            context = context._replace(folder=resolve(folder, context.folder))
+        command = with_words(command._replace(environment=environment, context=context), words)
+    return command
+
+
+def inner_commands(command: Command) -> Iterator[Inner]:
+    match command.name:
+        case "xargs" | "parallel":
+            yield from _xargs(command)
+        case "find":
+            found = found_by(command.arguments)
+            for words in found.commands:
+                yield from (Inner(command, _fill(words, "{}", path)) for path in found.paths)
+        case "ssh":
+            yield from _ssh(command)
+        case "docker" | "podman" | "docker-compose" | "nerdctl":
+            yield from _container(command)
+        case "kubectl" | "oc" if "exec" in command.words and "--" in command.words:
+            end = command.words.index("--")
+            yield Inner(_elsewhere(command, *command.words[:end]), command.arguments[end + 1 :])
+        case "chroot":
+            words = parse_arguments(command.arguments, in_order=True).operands
+            yield Inner(_elsewhere(command, place=Place.CONTAINER), words[1:])
+        case "watch":
+            yield Inner(
+                command,
+                text=spaced(parse_arguments(command.arguments, "-n", in_order=True).operands),
+            )
+        case "git":
+            yield from _git(command)
+        case "concurrently":
+            yield from (
+                Inner(command, text=each)
+                for each in parse_arguments(command.arguments, "-n -c").operands
+            )
+
+
+def spaced(words: Sequence[Value]) -> Value:
+    spans = [word.span for word in words if word.span]
+    span = spans[0]._replace(end=max(each.end for each in spans)) if spans else None
+    return join([piece for word in words for piece in (" ", word)][1:], span)
+
+
+def _xargs(command: Command) -> Iterator[Inner]:
+    parsed = parse_arguments(command.arguments, _XARGS, in_order=True)
+    words, items = parsed.operands, _items(command.stdin)
+    if ":::" in parsed.words:
+        end = parsed.words.index(":::")
+        words, items = words[:end], words[end + 1 :]
+    marker = (parsed.value("-I", "--replace") or known("{}")).text
+    outer = command._replace(stdin=None, upstream=None)
+    if parsed.has("-p", "--interactive"):
+        outer = outer._replace(context=outer.context._replace(confirmed=True))
+    if marker and any(marker in word.text for word in words):
+        yield from (Inner(outer, _fill(words, marker, item)) for item in items)
+    elif words:
+        yield Inner(outer, [*words, *items])
+
+
+def _items(stdin: Value | None) -> list[Value]:
+    items: list[list[Value]] = [[]]
+    for part in stdin.parts if stdin else ():
+        if isinstance(part, str):
+            first, *rest = re.split(r"\s+", part)
+            items[-1].append(known(first))
+            items += ([known(text)] for text in rest)
+        else:
+            # An empty line gives xargs nothing to run on.
+            items[-1].append(
+                Value((part._replace(may_be_empty=part.may_be_empty and len(stdin.parts) > 1),))
+            )
+    found = [join(pieces, globs=bool(stdin and stdin.globs)) for pieces in items]
+    return [item for item in found if item.parts] or [unknown("item")]
+
+
+def _fill(words: Sequence[Value], marker: str, item: Value) -> list[Value]:
+    def filled(word: Value) -> Value:
+        pieces: list[Value] = []
+        for part in word.parts:
+            texts = part.split(marker) if isinstance(part, str) else [part]
+            pieces += [piece for text in texts for piece in (item, join([text]))][1:]
+        return join(
+            pieces, item.span if word.text == marker else word.span, word.globs or item.globs
+        )
+
+    return [filled(word) if marker in word.text else word for word in words]
+
+
+def _ssh(command: Command) -> Iterator[Inner]:
+    operands = parse_arguments(command.arguments, _SSH, in_order=True).operands
+    if operands:
+        words = parse_arguments(operands[1:], _SSH, in_order=True).operands
+        outer = _elsewhere(command, operands[0].text, folder=HOME)
+        yield Inner(outer, text=spaced(words)) if words else Inner(outer, [known("sh")])
+
+
+def _container(command: Command) -> Iterator[Inner]:
+    words: Sequence[Value] = command.arguments
+    verb = "compose"
+    while verb in ("compose", "container"):
+        operands = parse_arguments(words, _CONTAINER, in_order=True).operands
+        verb, words = operands[0].text if operands else "", operands[1:]
+    parsed = parse_arguments(words, _CONTAINER, in_order=True)
+    if verb in ("exec", "run") and parsed.operands:
+        # A container that is already running may hold data; a new one holds only its mounts.
+        place = Place.CONTAINER if verb == "run" else command.context.place
+        inner = [*parsed.values("--entrypoint"), *parsed.operands[1:]]
+        for mount in parsed.values("-v", "--volume"):
+            if (mounted := _through_mount(inner, mount)) != inner:
+                inner, place = mounted, command.context.place
+        settings = [each.text for each in parsed.values("-e", "--env")]
+        names = [*command.words[: len(command.words) - len(words) - 1], parsed.words[0], *settings]
+        yield Inner(_elsewhere(command, *names, place=place), inner)
+
+
+def _through_mount(words: list[Value], mount: Value) -> list[Value]:
+    """Paths under a bind mount, as the host knows them."""
+    last = mount.parts[-1] if mount.parts else ""
+    match = re.fullmatch(r"([^:]*):(/[^:]+?)/?(:rw|:z)?", last) if isinstance(last, str) else None
+    if match is None or not (len(mount.parts) > 1 or match[1].startswith("/")):
+        return words
+    source = join([*mount.parts[:-1], match[1]])
+    return [
+        join([source, word.after(match[2])], word.span, word.globs)
+        if f"{word.text}/".startswith(f"{match[2]}/")
+        else word
+        for word in words
+    ]
+
+
+def _git(command: Command) -> Iterator[Inner]:
+    words = command.words
+    for position, word in enumerate(words[:-1]):
+        body = command.arguments[position + 1]
+        if word.startswith("alias.") and "config" in words:
+            shell = body.text.startswith("!")
+            yield Inner(command, text=body.after("!") if shell else join(["git ", body], body.span))
+        elif word == "foreach" and "submodule" in words:
+            inner = parse_arguments(command.arguments[position + 1 :], in_order=True).operands
+            yield Inner(_elsewhere(command, place=command.context.place), text=spaced(inner))
+
+
+def _elsewhere(
+    command: Command, *names: str, place: Place = Place.MACHINE, folder: Value | None = None
+) -> Command:
+    context = command.context._replace(
+        place=place,
+        folder=folder or unknown("folder"),
+        folder_if_cd_failed=None,
+        names=(*command.context.names, *names),
+    )
+    return command._replace(context=context)
