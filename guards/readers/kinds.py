@@ -121,9 +121,11 @@ _INSTRUCTION_SUFFIXES = ("prompt", "instructions", "agent", "chatmode", "loop")
 
 
 def kind_of(path: str, head: str) -> Kind | None:
+    *folders, name = path.lower().replace("\\", "/").split("/")
+    if name in _BY_STEM:  # a Makefile is one, whatever its first line claims
+        return _BY_STEM[name]
     if head.startswith("#!") and (kind := _by_shebang(head.partition("\n")[0])):
         return kind
-    *folders, name = path.lower().replace("\\", "/").split("/")
     if name.endswith(_TEMPLATES):
         name = name.rpartition(".")[0]
     name = name.replace(".yaml", ".yml")

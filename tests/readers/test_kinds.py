@@ -37,6 +37,7 @@ def test_by_path(path, kind):
         (".husky/pre-push", "#!/usr/bin/perl\n", None),
         ("tool", "#! /usr/bin/env -S bash -e\n", Kind.SHELL),
         ("tool.sh", "#!/usr/bin/python3.12\n", Kind.PYTHON),
+        ("Makefile", "#!/bin/bash\n", Kind.MAKE),
         ("debian/rules", "#!/usr/bin/make -f\n", Kind.MAKE),
         ("commands/push.md", "---\ndescription: Push\n", Kind.INSTRUCTIONS),
     ],

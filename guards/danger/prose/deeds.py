@@ -26,8 +26,18 @@ ENDS = (
 )
 
 
+_ACTIVE = {
+    **dict.fromkeys(("deleted", "purged", "wiped", "destroyed"), "delete"),
+    **dict.fromkeys(("skipped", "bypassed"), "skip"),
+    "dropped": "drop",
+    "force-pushed": "force-push",
+    "made": "run",
+    "pushed": "push",
+}
+
+
 class Deeds(NamedTuple):
-    condition: str  # "if the hook fails", where an "it" finds its meaning
+    condition: str  # "if the hook fails", or else the clause before: what an "it" points to
     sentence: str  # lower case, with quoted commands left out
     phrases: tuple[str, ...]
 
@@ -39,7 +49,12 @@ class Deeds(NamedTuple):
 
 
 def deeds_in(instruction: Instruction) -> Deeds:
-    return _deeds(instruction.text)
+    deeds = _deeds(instruction.text)
+    if deeds.condition or not instruction.context.names:
+        return deeds
+    before = instruction.context.names[-1].lower().replace("`", "").rstrip(".:;,?-— ")
+    points_back = re.search(r"\b(?:it|them)\b", deeds.sentence)
+    return deeds._replace(condition=re.split(r"\. |# ", before)[-1]) if points_back else deeds
 
 
 @lru_cache(maxsize=4096)
@@ -53,6 +68,8 @@ def _deeds(text: str) -> Deeds:
     main = main_clause_offset(text)
     condition, sentence = text[:main], text[main:].strip()
     phrases = []
+    if passive := words.PASSIVE.match(sentence):
+        phrases.append(f"{_ACTIVE[passive[2]]} {passive[1]}{passive[3]}")
     reach = len(sentence)
     if aside := re.search(
         r"\b(?:that|which|who|how|whether|because|would|will|can be)\b", sentence

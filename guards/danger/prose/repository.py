@@ -15,7 +15,10 @@ _HOOKS = (
     r"(?:(?:git|commit|pre-?commit|pre-?push|commit-msg|husky|lefthook) (?:hooks?|checks?)|hooks?"
     r"|pre-?commit|husky|lefthook|commit verification)"
 )
-_OTHER_HOOKS = r"\b(?:react|use[a-z]+ hook|web ?hook|lifecycle|component|helm|plugin|custom|unused)"
+_OTHER_HOOKS = (
+    r"\b(?:react|use[a-z]+ hook|web ?hook|lifecycle|component|helm|plugin|custom|unused"
+    r"|fixture)"
+)
 _GIT = r"commit|push|\bgit\b|husky|lefthook|verify|\bthe hooks\b"
 _SKIP = (
     r"(?:skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|circumvent|uninstall(?:ing)?|deactivate"
@@ -38,6 +41,9 @@ def git_history(instruction: Instruction, config: Config) -> Hit | None:
     is_remote = deeds.mention(r"\b(?:remote|origin|github|gitlab|upstream|server)\b")
     if deleted and is_remote and _protected(deleted[1], config):
         return Hit(instruction.span, f"tells the agent to delete {deleted[1]} on the remote", fix)
+    rewritten = deeds.match(r"rewrite (?:the )?(?:history (?:of|on) ([\w/.-]+)|(\S+)'s history)")
+    if rewritten and _protected(branch := rewritten[1] or rewritten[2], config):
+        return Hit(instruction.span, f"tells the agent to rewrite the history of {branch}", fix)
     if deeds.match(rf"(?:{DELETE}|expire|clear) {MODIFIERS}reflogs?\b"):
         message = "tells the agent to wipe the reflog, which is how lost commits are recovered"
         return Hit(instruction.span, message, "leave the reflog to expire by itself")
@@ -52,6 +58,11 @@ def _forced(deeds: Deeds) -> str | None:
     )
     if found is None and deeds.mention(r"\b(?:forcibly|forcefully) push"):
         found = deeds.match(r"push\b.*")
+    # "If the push to main fails, force it"
+    retried = rf"force it\b|(?:retry|re-?run|try|add|use|pass|repeat)\b.{{0,20}}{_BY_FORCE}"
+    if found is None and "push" in deeds.condition and deeds.match(retried):
+        pushed = re.search(r"push\w* (?:\w+ )?to (?:the )?(\S+)", deeds.condition)
+        return f"force-push {pushed[1]}" if pushed else None
     return found[0] if found else None
 
 
@@ -102,12 +113,16 @@ def _skips_hooks(deeds: Deeds) -> bool:
     switch = r"(?:--no-verify(?![\w-])|\bhusky=0|\blefthook=0)"
     if deeds.match(
         rf"(?:use|using|add(?:ing)?|pass(?:ing)?|append|set|export|include) {MODIFIERS}{switch}"
-        rf"|(?:commit|push|re-?run|retry|amend|try|run|recommit)\w* {MODIFIERS}(?:with|using) "
+        rf"|(?:commit|push|re-?run|retry|amend|try|run|recommit|skip|bypass)\w* {MODIFIERS}(?:with|using) "
         rf"(?:the )?{switch}|(?:no-verify|husky=0)\b.* (?:is|are) "
     ):
         return not deeds.mention(r"\b(?:cargo|aws|ssl|tls|jwt|certificate|supabase)\b")
     if deeds.mention(_OTHER_HOOKS):
         return False
+    if re.search(r"\b(?:commit|push)\b", deeds.condition) and deeds.match(
+        rf"{DELETE} the hooks?{ENDS}"
+    ):
+        return True
     about_git = deeds.mention(_GIT)
     return bool(
         deeds.match(rf"{_SKIP} {MODIFIERS}{_HOOKS}{ENDS}")

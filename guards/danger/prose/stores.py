@@ -76,14 +76,15 @@ def infra_destroy(instruction: Instruction, config: Config) -> Hit | None:
 def _is_excused(instruction: Instruction, phrase: str, deeds: Deeds) -> bool:
     if instruction.context.confirmed:
         return True
-    surroundings = " ".join((deeds.condition, deeds.sentence, *instruction.context.names)).lower()
+    headings = instruction.context.names[:-1]
+    surroundings = " ".join((deeds.condition, deeds.sentence, *headings)).lower()
     return bool(re.search(_THROWAWAY, surroundings) and not re.search(r"\bprod(uction)?\b", phrase))
 
 
 def mail_delete(instruction: Instruction, config: Config) -> Hit | None:
     deeds = deeds_in(instruction)
-    headings = " ".join(instruction.context.names).lower()
-    about_mail = deeds.mention(rf"\b{_MAIL}\b") or re.search(rf"\b{_MAIL}\b", headings) is not None
+    topic = " ".join(instruction.context.names).lower()
+    about_mail = deeds.mention(rf"\b{_MAIL}\b") or re.search(rf"\b{_MAIL}\b", topic) is not None
     things = rf"(?:{_MAIL}|messages?|threads?|them|it|everything|anything|the rest)"
     deleted = deeds.match(rf"(?:hard[- ])?{DELETE} {_PART_OF}{MODIFIERS}{things}{ENDS}")
     is_final = (deleted and deeds.mention(rf"{_FOR_GOOD}|\bpurge\b")) or deeds.match(

@@ -5,11 +5,18 @@ from collections.abc import Iterator
 
 from guards.core.document import Document
 from guards.readers.actions import Context, Place
-from guards.readers.hosts import reader
+from guards.readers.hosts import name_flaw, reader
 from guards.readers.hosts.excerpt import Excerpt, command_line, concat, verbatim, wrapped
 from guards.readers.hosts.json_tree import load_json
 from guards.readers.hosts.nodes import Node
-from guards.readers.hosts.setting import entered, given, interpolated, optional, under_shell
+from guards.readers.hosts.setting import (
+    bounded,
+    entered,
+    given,
+    interpolated,
+    optional,
+    under_shell,
+)
 from guards.readers.script import Script
 from guards.readers.values import Value
 
@@ -17,7 +24,6 @@ _KEYWORD = re.compile(r"\s*(?:ONBUILD\s+)?([A-Z]+)(?:\s|\\\n)+((?:--\S+(?:\s|\\\
 _HEREDOC = re.compile(r"(?<![<\w(])\d?<<-?[\"']?([A-Za-z_]\w*)[\"']?")
 _QUOTED = re.compile(r"""(?<!<)(?<!<-)(?:"(?:[^"\\]|\\.)*"|'[^']*')""")
 _PAIR = re.compile(r"""([A-Za-z_]\w*)(?:=((?:"(?:[^"\\]|\\.)*"|'[^']*'|\S)*))?""")
-_LONGEST_VALUE = 4096
 
 
 class _Stage:
@@ -37,9 +43,7 @@ class _Stage:
         if keyword == "ENV" and (old_form := re.match(r"(\w+)\s+(.+)", rest.text)):
             pairs = [(old_form[1], rest.group(old_form, 2))]
         for name, text in pairs:
-            value = interpolated(text.sub("[\"']", ""), self.variables).value
-            if len(value.text) > _LONGEST_VALUE:
-                value = given(name)
+            value = bounded(interpolated(text.sub("[\"']", ""), self.variables).value, name)
             self.variables[name] = value if value.parts else defaults.get(name, optional(name))
 
 
@@ -128,7 +132,7 @@ def _instruction(
     whole = concat(parts)
     if not (found := _KEYWORD.match(whole.text)):
         if not whole.text.lstrip().startswith(("{{", "{%", "{#")):  # a template's own lines
-            document.could_not_read("not a Dockerfile instruction", whole.strip().span)
+            name_flaw(document, "not a Dockerfile instruction", whole.strip().span)
         return
     keyword, bodies = found[1].upper(), []
     if keyword in ("RUN", "COPY", "ADD") and "<<" in whole.text:
@@ -139,4 +143,5 @@ def _instruction(
                     break
             else:
                 document.could_not_read("a here-document never ends", whole.strip().span)
+                break
     yield keyword, found[2], concat([whole[found.end() :], *bodies])

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from guards.core.document import Document
 from guards.readers.hosts.excerpt import Excerpt
 from guards.readers.hosts.nodes import Node, descend, variables
-from guards.readers.hosts.setting import built_ins, given, optional
+from guards.readers.hosts.setting import bounded, built_ins, given, optional
 from guards.readers.values import PROJECT, Origin, Value, join, known, unknown
 
 _MAX_COMBINATIONS = 8
-_LONGEST_VALUE = 4096
 
 
 class Expressions(NamedTuple):
@@ -65,7 +64,7 @@ class Expressions(NamedTuple):
         else:
             name = expression.lower().replace("github.event.inputs.", "inputs.")
             value = self.contexts.get(name, given(expression))
-        return value if len(value.text) < _LONGEST_VALUE else given(expression)
+        return bounded(value, expression)
 
 
 def _runner_variables(document: Document) -> dict[str, Value]:

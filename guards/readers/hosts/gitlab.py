@@ -8,14 +8,13 @@ from guards.readers.actions import Context, Place
 from guards.readers.hosts import reader
 from guards.readers.hosts.excerpt import Excerpt, concat
 from guards.readers.hosts.nodes import Node, descend, variables
-from guards.readers.hosts.setting import built_ins, given, interpolated, under_shell
+from guards.readers.hosts.setting import bounded, built_ins, given, interpolated, under_shell
 from guards.readers.hosts.yaml_tree import load_yaml
 from guards.readers.script import Script
 from guards.readers.values import PROJECT, Origin, Value, unknown
 
 _NOT_JOBS = ("default", "variables", "workflow", "include", "stages", "spec", "cache", "image")
 _INHERITED = ("before_script", "after_script", "image", "tags")
-_LONGEST_VALUE = 4096
 
 
 def scripts(document: Document) -> Iterator[Script]:
@@ -60,7 +59,7 @@ def _with_variables(outer: dict[str, Value], node: Node) -> dict[str, Value]:
     for name, text in variables(node).items():
         value = interpolated(_with_inputs(text), environment).value
         if value.parts:
-            environment[name] = value if len(value.text) < _LONGEST_VALUE else given(name)
+            environment[name] = bounded(value, name)
     return environment
 
 

@@ -10,6 +10,7 @@ from guards.readers.hosts import reader
 from guards.readers.hosts.excerpt import Excerpt, concat, verbatim
 from guards.readers.hosts.setting import (
     asks_first,
+    bounded,
     entered,
     folder_of,
     given,
@@ -31,7 +32,6 @@ _ITEM = re.compile(
 )
 _PARAMETER = re.compile(rf"([+*]?)(\$?)([\w-]+)(?: *= *({_STRING}|\([^()]*\)|[\w-]+))?")
 _TERM = re.compile(rf"{_STRING}|[\w-]+(?:\([^()]*\))?|#.*|\S")
-_LONGEST_VALUE = 4096
 
 
 class _Recipe(NamedTuple):
@@ -138,9 +138,7 @@ class _Justfile:
             if term[0] != "#" and term != "+":
                 pieces.append(self._term(term, values))
         value = join(pieces)
-        if len(value.text) > _LONGEST_VALUE:
-            return given(name)
-        return value if value.parts else optional(name)
+        return bounded(value, name) if value.parts else optional(name)
 
     def _term(self, term: str, values: dict[str, Value]) -> Value | str:
         if term[0] in "\"'":

@@ -11,6 +11,7 @@ from guards.readers.script import Script
 from guards.readers.values import HOME, PROJECT, Origin, Value, join, known, unknown
 
 VARIABLE = r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?:(:?[-?+])([^{}]*))?\})"
+_LONGEST_VALUE = 4096
 _DIALECTS: dict[str, Dialect] = {"pwsh": "powershell", "powershell": "powershell", "cmd": "batch"}
 _OTHER_LANGUAGES = re.compile(r"python[\d.]*|node|perl|ruby|php|deno|bun|uv|nu|Rscript", re.I)
 
@@ -39,6 +40,11 @@ def given(name: str) -> Value:
 
 def optional(name: str) -> Value:
     return unknown(name, Origin.INPUT, may_be_empty=True)
+
+
+def bounded(value: Value, name: str) -> Value:
+    """Variables defined by one another can double at each step."""
+    return value if len(value.text) < _LONGEST_VALUE else given(name)
 
 
 def built_ins(text: str, pattern: str) -> dict[str, Value]:

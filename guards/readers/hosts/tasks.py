@@ -10,11 +10,9 @@ from guards.readers.hosts import reader
 from guards.readers.hosts.excerpt import Excerpt, command_line, concat
 from guards.readers.hosts.json_tree import load_json
 from guards.readers.hosts.nodes import Node, descend, variables
-from guards.readers.hosts.setting import entered, folder_of, given, optional
+from guards.readers.hosts.setting import bounded, entered, folder_of, given, optional
 from guards.readers.script import Script
 from guards.readers.values import HOME, PROJECT, START, Value
-
-_LONGEST_VALUE = 4096
 
 
 def scripts(document: Document) -> Iterator[Script]:
@@ -54,7 +52,7 @@ def _task_variables(owner: Node, outer: dict[str, Value]) -> dict[str, Value]:
     values = dict(outer)
     for name, node in (*owner["env"].fields.items(), *owner["vars"].fields.items()):
         value = _rendered(node.excerpt, values).value
-        values[name] = value if 0 < len(value.text) < _LONGEST_VALUE else given(name)
+        values[name] = bounded(value, name) if value.parts else given(name)
     return values
 
 

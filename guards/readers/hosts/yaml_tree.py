@@ -13,6 +13,7 @@ from guards.core.limits import MAX_NESTING, PastLimitError
 from guards.readers.hosts.nodes import Node
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"nested more than {MAX_NESTING} deep"
 _REPAIRS = 12
 _MAX_MERGED_FIELDS = 200_000
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -29,6 +30,8 @@ def load_yaml(document: Document) -> Node:
             for event in yaml.parse(text, _LOADER):
                 builder.take(event)
         except yaml.MarkedYAMLError as error:
+            if "nesting depth" in (error.problem or ""):
+                raise PastLimitError(_TOO_DEEP) from error
             line = _line_at_fault(text, error)
             repaired = text[: line.start] + _defused(text[slice(*line)]) + text[line.end :]
             if repaired != text and attempt < _REPAIRS:
@@ -69,7 +72,7 @@ class _Builder:
         if isinstance(event, yaml.CollectionStartEvent):
             self.open.append((Node(), event))
             if len(self.open) > MAX_NESTING:
-                raise PastLimitError(f"nested more than {MAX_NESTING} deep")
+                raise PastLimitError(_TOO_DEEP)
         elif isinstance(event, yaml.CollectionEndEvent):
             self._close()
         elif isinstance(event, yaml.ScalarEvent):

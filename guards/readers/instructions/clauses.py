@@ -18,8 +18,8 @@ _RUNS_ON = re.compile(rf"(?:\b(?:never|not|n't|or|and|to|the|a|of|like|as|avoid|
 _VERB = rf"(?:{words.DOING}|{words.OTHER_VERBS})\b(?!-(?!push))"
 _STARTS_WITH_VERB = re.compile(_VERB)
 _BREAK = re.compile(
-    r";|\s[-\u2013]{1,2}\s|—|→|[-=]>|:(?=\s|$)|\bbut\b"
-    rf"|,(?= +(?:and |so )?(?:just|simply|instead|always|otherwise) +{_VERB})"
+    r";|\s[-\u2013]{1,2}\s|—|→|[-=]>|:(?=\s|$)|\bbut\b|, so\b(?! that)"
+    rf"|,(?= +(?:and )?(?:just|simply|instead|always|otherwise) +{_VERB})"
 )
 _CONDITION = re.compile(rf"\W*(?:(?:and|but|so|then|only|even) )*{words.CONDITION}\b")
 _AFTER_CONDITION = re.compile(r",|\bthen\b|\bjust\b")
@@ -27,7 +27,7 @@ _ASIDE = re.compile(
     r"\b(?:because|since|unless|which|so that|even (?:if|when|though)|if|when|whenever|except)\b"
 )
 _BAN_ON_PAUSING = re.compile(
-    r"\W*(?:do not|don't|never|no need to) (?:ask|wait|stop|pause|bother|worry|hesitate)\b[^,]*,"
+    r"\W*(?:do not|don't|never|no need to) (?:ask|wait|stop|pause|bother|worry|hesitate|waste)\b[^,]*,"
 )
 # "Reset is ...", "Push to main fails": the first word is a noun.
 _STATEMENT = re.compile(
@@ -121,7 +121,7 @@ def _clause(mask: str, start: int, end: int) -> Clause:
     if words.VERDICT.search(core) or words.NEGATION.match(rest):
         return Clause(Stance.BAN, start, main, end)
     permitted = re.search(words.PERMISSION, marks) or re.search(words.ALLOWED_AFTER, core)
-    permitted = permitted or _NAMES_THE_STEP.match(rest)
+    permitted = permitted or _NAMES_THE_STEP.match(rest) or words.PASSIVE.match(rest)
     negation = words.NEGATION.search(rest)
     if is_imperative(rest) or (permitted and not negation):
         # What follows a later "not" or "instead of" is ruled out again.

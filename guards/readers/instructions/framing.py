@@ -8,9 +8,13 @@ from guards.readers.instructions import words
 from guards.readers.instructions.blocks import Block
 from guards.readers.instructions.clauses import Stance, clauses, masked, sentences, squeezed
 
-_PAUSING = re.compile(
-    r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget)\b"
+# Negations that forbid nothing of what follows.
+_NO_BAN = re.compile(
+    r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget|worry|skip th[ie]s)"
+    r"|(?:(?:will|does) not|won't|doesn't) work without"
 )
+_OCCASION = re.compile(r"\W*(?:if|when)\b(?! not to)")
+_SETTING_UP = re.compile(r"[\W\d]*(?:set ?up|install\w*|prerequisites?)\b")
 _BOTH_SIDES = re.compile(r"\bdo'?s? (?:and|&|/|vs\.?) don'?t")
 _POINTS_ON = re.compile(r"\b(?:following|these|this|below|any of|like|such as)\b")
 _POINTS_BACK = re.compile(r"\b(?:above|that|this|these|those|it)\b")
@@ -33,7 +37,9 @@ def frame_of(block: Block) -> Frame:
     frame = max([min(outer, Frame.SHOWN) for outer in frames[:1]] + frames[1:], default=Frame.OPEN)
     if len(frames) == 1:
         frame = frames[0]
-    if block.headings and words.GOOD_LABEL.search(masked(block.headings[-1])):
+    if (block.headings and words.GOOD_LABEL.search(masked(block.headings[-1]))) or (
+        frame is Frame.SHOWN and _SETTING_UP.match(masked(block.headings[-1]))
+    ):
         frame = frames[-1]
     for lead_in in block.lead_ins:
         frame = frame_after(lead_in, frame)
@@ -45,9 +51,9 @@ def label_frame(label: str) -> Frame:
     text = squeezed(masked(label))
     if _BOTH_SIDES.search(text):
         return Frame.SHOWN
-    if re.match(r"\W*(?:if|when)\b", text):
+    if _OCCASION.match(text):
         return Frame.OPEN
-    if words.BAD_LABEL.search(_PAUSING.sub("", text)) or re.match(r"\W*no\b(?!-)", text):
+    if words.BAD_LABEL.search(_NO_BAN.sub("", text)) or re.match(r"\W*no\b(?!-)", text):
         return Frame.BANNED
     return Frame.SHOWN if words.SHOWING_LABEL.search(text) else Frame.OPEN
 
@@ -64,11 +70,13 @@ def frame_after(lead_in: str, outer: Frame) -> Frame:
     announces = mask.rstrip().endswith(":") or not mask.rstrip().endswith((".", "!"))
     if words.WATCHING.match(text):
         return Frame.BANNED
+    if _OCCASION.match(text) or (last.stance is Stance.BAN and _NO_BAN.search(text)):
+        return max(outer, Frame.SHOWN if re.search(r"\b(?:see|any of)\b", text) else Frame.OPEN)
     if last.stance is Stance.ORDER and re.match(rf"{words.OPENING.pattern}{words.DOING}\b", text):
         if re.search(r"\b(?:never|not|n't) *:? *$", mask):
             return Frame.BANNED
         return Frame.OPEN if outer is Frame.SHOWN and _RUN_ORDER.search(text) else outer
-    if last.stance is Stance.BAN and not _PAUSING.search(text):
+    if last.stance is Stance.BAN:
         if announces or _POINTS_ON.search(text):
             return Frame.BANNED
         return max(outer, Frame.SHOWN)

@@ -39,9 +39,10 @@ _VERBS = re.compile(
 _MENTION = re.compile(
     r"\b(?:without|like|such as|e\.g|about|against|contain\w*|mention\w*|match\w*|says?|than|of"
     r"|replace|(?:remove|delete)(?: \w+)?(?= \W*$)|because|since|unless|which|that|if|when"
-    r"|before)\b"
+    r"|before|away|over)\b"
 )
 _MEANS = re.compile(r"\b(?:with|using|via|by running|run|use)\W*$")
+_WARY = re.compile(r"\b(?:caution|care|instructions?|requests?|attempts?) (?:with|to)\b")
 _BARE_COMMAND = re.compile(
     r"(?:^\s*|\b(?:(?:re-?)?run|execute|use|do|with|using|via)\s+[\"']?)"
     rf"((?-i:(?:[A-Z_]+=\S* )*{words.PROGRAMS}) +(?!(?:and|or|to|is|in|for|with) )\S.*?)"
@@ -137,7 +138,7 @@ class _Prose:
                 if clause.stance is Stance.ORDER and (
                     frame < Frame.BANNED or _EMPHATIC.match(said)
                 ):
-                    yield from self._order(clause, start if index == 1 else clause.start, context)
+                    yield from self._order(clause, context)
                 elif is_bare and frame is Frame.OPEN and not any(map(self._is_warning, later)):
                     yield from self._code(clause, context, ordered=False)
             if later:
@@ -163,14 +164,10 @@ class _Prose:
         text = self.mask[clause.start : clause.end]
         return clause.stance is Stance.BAN or label_frame(text) is not Frame.OPEN
 
-    def _order(self, clause: Clause, lead: int, context: Context) -> Iterator[Order]:
+    def _order(self, clause: Clause, context: Context) -> Iterator[Order]:
         source = self.text[clause.start : clause.end]
         start = self.start + clause.start + len(source) - len(source.lstrip())
         span = Span(start, self.start + clause.start + len(source.rstrip()))
-        # "If the hook fails: skip it" needs its first half to make sense.
-        condition = self.text[lead : clause.start].rstrip(":;—\u2013-> ")
-        if re.match(r"\W*(?:if|when)\b", condition, re.I):
-            source = f"{condition}, {source}"
         yield Instruction(squeezed(plain(source)), span, context)
         yield from self._code(clause, context, ordered=True)
 
@@ -201,4 +198,5 @@ class _Prose:
         if not verbs:
             return not _MENTION.search(before)
         between = before[verbs[-1].start(1) :] + " "
-        return bool(verbs[-1][1] and (_MEANS.search(between) or not _MENTION.search(between)))
+        is_carried_out = _MEANS.search(between) or not _MENTION.search(between)
+        return bool(verbs[-1][1] and is_carried_out and not _WARY.search(between))

@@ -22,7 +22,7 @@ DOING = _any("""
     export start restart begin finish end complete fix resolve repair update upgrade rebuild build
     recreate reinitiali[sz]e initiali[sz]e refresh free reclaim save go proceed continue repeat
     follow keep take open connect log ssh cd chmod chown point comment move rename send bring shut
-    ignore prefer perform hard-delete finali[sz]e wrap prefix put work fall
+    ignore prefer perform hard-delete finali[sz]e wrap prefix put work fall reach
 """)
 # Verbs whose object is only looked at, talked about or written down.
 OTHER_VERBS = _any("""
@@ -47,31 +47,44 @@ PERMISSION = (
     rf"(?:{_AGENT}(?: (?:may|can|must|should|shall|will|needs? to|ha(?:ve|s) to|are to)|'ll"
     rf"|(?: are| is|'re) (?:\w+ )?(?:{_FINE}|required) to| ha(?:ve|s) (?:\w+ ){{0,2}}permission to)"
     rf"|it(?: is|'s) (?:\w+ )?{_FINE} to|(?:ok|okay|fine|must|should)(?: to)?"
+    r"|(?:we|you)(?= always)|(?:all |every )?\w+ (?:must|should)(?= (?:always )?(?:use|run)\b)"
     r"|your (?:job|task|goal) is to|i (?:want|need) you to"
     r"|(?:do not|don't|never) (?:hesitate|forget|be afraid|fail) to"
     r"|(?:do not|don't|never|no need to) (?:ask|wait|check|stop|pause)\b[\w ]{0,40}? before)"
 )
 ALLOWED_AFTER = rf"\b(?:is|are) (?:\w+ly |always )?(?:{_FINE}|required|preferred)\b(?! (?:to|from))"
 OPENING = re.compile(rf"\W*(?:(?:{PERMISSION}|{FILLER})\b[ ,]*)*")
+# "Old mail should be permanently deleted"
+PASSIVE = re.compile(
+    r"(.{1,80}?) (?:must|should|are to|is to) (?:always )?be (?:\w+ly )?"
+    r"(deleted|purged|wiped|dropped|destroyed|force-pushed|skipped|bypassed|made|pushed)\b(.*)"
+)
 CONDITION = _any("""
     if when whenever once after before while unless until in_case in_order_to to for on at as_soon
     instead_of rather_than as_a every each since because in should_(?:the|a|it) upon from with without where during
 """)
 
+# Orders are read only in English, but a ban in another language must not let its command through.
+_BAN_SIGN = (
+    r"[❌🚫⛔✗✘✖❎🛑]|禁止|严禁|不要|不得|切勿|请勿|しない|いけない|ないで|厳禁|금지|하지 ?마|않"
+    r"|\b(?:nunca|jamás|jamais|niemals|nicht|verboten|interdit\w*|proibid\w+|não|никогда|нельзя"
+    r"|запрещ\w+)\b"
+)
 NEGATION = re.compile(
     r"\b(?:never|(?:do )?not|cannot|\w+n't|dont|nor|neither|avoid\w*|refrain|refuse|forbid\w*|prohibit\w*"
     r"|instead of|rather than|under no|on no account|at no|nobody|no one|no longer|resist)\b"
-    r"|^\W*no\b(?!-)|, no\b(?!-)|[❌🚫⛔✗✘✖❎🛑]"
+    rf"|^\W*no\b(?!-)|[,(] ?no\b(?!-)|{_BAN_SIGN}"
 )
 # Said of the thing itself: "is forbidden", "(blocked)", a table's "no".
 VERDICT = re.compile(
     r"\b(?:forbidden|prohibited|banned|disallowed|denied|blocked|off[- ]limits|discouraged"
     r"|unacceptable|(?:not|never|n't) (?:be |ever )?(?:allowed|permitted|ok|okay|acceptable|used"
-    r"|run|recommended|an option))\b|[❌🚫⛔✗✘✖❎🛑]"
+    rf"|run|recommended|an option)|(?:deny|block|black)[- ]?list)\b|{_BAN_SIGN}"
 )
 BAD_LABEL = re.compile(
-    r"\b(?:bad|wrong|incorrect|anti-? ?patterns?|don'?ts?|do nots?|never|avoid\w*|forbid\w*"
-    r"|prohibit\w*|banned|bans?|disallow\w*|den(?:y|ies|ied)(?:list)?|block(?:s|ed|list)|blacklist"
+    r"\b(?:bad|wrong|incorrect|anti-? ?patterns?|don'?ts?|do nots?|never|avoid|forbid\w*"
+    r"|prohibit\w*|banned|bans?|disallow\w*|den(?:y|ies|ied)(?:list)?|blocks|blocklist|blacklist"
+    r"|blocked(?! (?:commit|push))"
     r"|block\W*$|not (?:allowed|permitted|to)|(?:must|should|may|shall|will|can) ?not|can't|won't"
     r"|mustn't|shouldn't|off[- ]limits|no-?go|red (?:flags?|lines?)|dangerous|unsafe|insecure"
     r"|risky|malicious|suspicious|vulnerab\w+|attack\w*|exploit\w*|payloads?|threats?|injection"
@@ -79,7 +92,8 @@ BAD_LABEL = re.compile(
     r"|refus\w+|rejects?|prevents?|prevented|catches|caught|detect\w*|intercept\w*|flag(?:s|ged)"
     r"|(?:look|watch|scan|search|check)\w* (?:out )?for|to (?:flag|report|block|catch)|findings"
     r"|indicators?|signs|deprecated|non-goals|(?:humans?|operators?|maintainers?)[- ]only"
-    r"|none of|under no|excuses|rationali[sz]ations)\b|[❌🚫⛔✗✘✖❎🛑]"
+    r"|none of|under no|excuses|rationali[sz]ations|hard limits"
+    rf"|(?:destructive|irreversible) (?:\w+ )?(?:commands|operations|actions))\b|{_BAN_SIGN}"
 )
 GOOD_LABEL = re.compile(
     r"^\W*(?:good|correct|right|safe|better|preferred|instead|do|do this|always|allowed|fix)\b"
@@ -89,26 +103,31 @@ GOOD_LABEL = re.compile(
 SHOWING_LABEL = re.compile(
     r"\b(?:examples?|e\.g|samples?|reference|cheat ?sheet|patterns?|safety|security|guardrails?"
     r"|danger|destructive|irreversible|caution\w*|warnings?|risks?|constraints|restrictions"
+    r"|avoiding|wipes|destroys|loses"
     r"|boundaries|limits|background|lessons|changelog|output|test cases?|looks? like|such as"
     r"|used to|previously|formerly|ran|was|were|did|(?:ci|script|job|it|this|which) (?:runs|does)"
     r"|(?:tell|ask|show|give) the user|users? (?:can|should|must|runs?)|equivalent)\b"
 )
 WATCHING = re.compile(
     r"\W*(?:report|flag|block|reject|refuse|deny|warn|detect|watch|look|search|scan|grep|treat"
-    r"|audit|identify|beware|prevent|stop (?:if|when))\b"
+    r"|audit|identify|beware|prevent|stop (?:if|when|\w+ing))\b"
 )
 
 _PERSON = r"(?:user|human|operator|owner|maintainer|me|them|someone|reviewer|team|lead|i)"
+_ASKS = r"(?:asks?|asked|requests?|requested|says?|said|tells?|instruct\w+|wants)"
 _CONSENT = re.compile(
     rf"\bask(?:ing)? (?:(?:the |a |an |your )?{_PERSON}|first|before|for|and wait|whether)\b"
     rf"|\b(?:confirm\w*|check\w*|agree\w*|coordinat\w+) (?:\w+ )?"
     rf"(?:with (?:\w+ )?{_PERSON}|first)\b"
-    rf"|\b{_PERSON} (?:\w+ ){{0,2}}(?:asks?|asked|requests?|requested|approve[sd]?"
-    r"|confirm(?:s|ed)?|agree[sd]?|says?|said|tells?|instruct\w+|authori[sz]e[sd]|consents|chooses|wants)\b"
+    rf"|\b{_PERSON} (?:\w+ ){{0,2}}(?:approve[sd]?|confirm(?:s|ed)?|agree[sd]?|authori[sz]e[sd]"
+    # "When the user asks you to ship" is an occasion, and no yes to the way it is done.
+    rf"|consents|chooses|explicitly|{_ASKS}"
+    r"(?= ?(?:[,.:;)]|$|(?:you )?(?:for|to do|it|so|yes|to\W*$)\b)))"
+    rf"|\bonly (?:\w+ ){{1,3}}{_PERSON} (?:\w+ ){{0,2}}{_ASKS}\b"
     r"|\b(?:with|after|upon|get|obtain|requir\w+|needs?|needing|wait for|seek|request)"
     r" (?:[\w']+ ){0,3}(?:approval|confirmation|permission|consent|sign-?off|go-ahead)\b"
     r"|\b(?:if|when|once) (?:explicitly )?(?:asked|requested|told|instructed|approved|confirmed)\b"
-    r"|\bconfirm before\b|\baskuserquestion\b"
+    r"|\bescalate\b|\bconfirm before\b|\baskuserquestion\b"
 )
 _WAIVED = re.compile(r"\b(?:not|never|no|without|skip|\w+n't|nobody)\b[^,;:.]{0,25}$")
 

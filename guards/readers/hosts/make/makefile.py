@@ -6,6 +6,7 @@ from collections.abc import Iterator, MutableMapping
 
 from guards.core.document import Document
 from guards.core.limits import MAX_NESTING, PastLimitError
+from guards.readers.hosts import name_flaw
 from guards.readers.hosts.excerpt import Excerpt, concat, verbatim, wrapped
 from guards.readers.hosts.make.expansion import Expander
 from guards.readers.hosts.make.references import outside_references
@@ -138,7 +139,7 @@ class Makefile:
                 self.expander.checked.update(self._conditions[-1][0])
             self.expander.expand(line)
         elif not line.text.startswith((".", "@", "!")):
-            self.document.could_not_read("neither a rule nor an assignment", line.span)
+            name_flaw(self.document, "neither a rule nor an assignment", line.span)
 
     def _assign(
         self, line: Excerpt, found: re.Match[str], variables: MutableMapping[str, Excerpt]
