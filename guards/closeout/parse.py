@@ -16,11 +16,13 @@ _LABELS = {
 }
 _LABEL_FORMS = {form: re.compile(rf"(?i) {{0,3}}{label} *") for form, label in _LABELS.items()}
 _BULLET = re.compile(r"\s*(?:[-*+\u2022]\s+(?:\[[ xX]\]\s+)?|(?=\d{1,3}[.)]\s))")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _DIVIDER = re.compile(r" {0,3}(?:#{1,6} |(?:-{3,}|\*{3,}|_{3,})$|\*\*[^*]+:?\*\*:?$)")
 _TRAILER = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)+: ")
 _NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/?a|nil)\W*(?:$|[.;]\s)")
-_UNFILLED = re.compile(r"(?i)(?:[^,<]*, *)?(?:<[^<>]*>|\.\.\.|\u2026)|[\W_]*(?:todo|tbd|fixme)?\W*")
+_UNFILLED = re.compile(
+    r"(?i)(?:[^,<]*, *)?(?:<[^<>]*>|\.\.\.|\u2026)|[\W_]*+(?:todo|tbd|fixme)?\W*"
+)
 _WRAPS_AT = 60
 
 

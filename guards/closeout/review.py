@@ -23,6 +23,7 @@ def review_commit(repository: Repository, message: Message) -> Report:
     policy = read_policy(WorkingTree(repository))
     if not may_hold_claims(message) and not is_required(Change(message=message), policy.config):
         return Report([], [])
+    _check_length(message.text, "the commit message")
     if may_hold_claims(message):
         from guards.closeout.evidence import for_index
 
@@ -45,8 +46,7 @@ def review_text(
     """
     from guards.closeout.evidence import for_working_tree
 
-    if len(text) > MAX_MESSAGE_LENGTH:
-        raise GuardsError(f"{source} is longer than {MAX_MESSAGE_LENGTH:,} characters")
+    _check_length(text, source)
     message = Message(text, source=source, agent=agent, task=task)
     try:
         repository = Repository(folder)
@@ -71,6 +71,11 @@ def _is_draft_of_commit(repository: Repository, message: Message) -> bool:
 
     forms = {entry.form for entries in parse(message) for entry in entries}
     return forms == {"trailer"} and bool(staged_paths(repository, "HEAD"))
+
+
+def _check_length(text: str, name: str) -> None:
+    if len(text) > MAX_MESSAGE_LENGTH:
+        raise GuardsError(f"{name} is longer than {MAX_MESSAGE_LENGTH:,} characters")
 
 
 def _judge(change: Change, message: Message, policy: Policy) -> Report:

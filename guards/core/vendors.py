@@ -20,7 +20,7 @@ _IDENTITIES = {
     "codex": r"<(?:noreply|codex)@openai\.com>|\bchatgpt-codex-connector\[bot\]",
     "cursor": r"<cursoragent@cursor\.com>|\bcursor\[bot\]",
     "gemini": r"\bgemini-(?:cli|code-assist)(?:\[bot\]|@)",
-    "aider": r"@aider\.chat>|\(aider\)",
+    "aider": r"@aider\.(?:chat|dev)>|\(aider\)",
     "copilot": r"[<+]copilot@(?:users\.noreply\.)?github\.com>|\bcopilot(?:-swe-agent)?\[bot\]",
 }
 _CO_AUTHOR = r"(?im)^co-authored-by:(.*)"

@@ -11,6 +11,7 @@ WHOLE = "**Verified:** item 1, `curl /health` returned 200\n**Open:** none\n"
         ("Fix a typo\n", {}, 0),
         ("## Summary\nFaster.\n\n## Open questions\nNaming?\n", {}, 0),
         (WHOLE, {"GEMINI_CLI": "1"}, 0),
+        (f"\x1b[32m{WHOLE}\x1b[0m", {"GEMINI_CLI": "1"}, 0),
         ("Fix a typo\n", {"GEMINI_CLI": "1"}, 1),
         ("Fix a typo\n\nMade-with: Cursor\n", {}, 1),
         ("## Verified\n- ran pytest\n\n## Open\nNone\n", {}, 1),

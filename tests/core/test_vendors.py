@@ -39,6 +39,7 @@ def test_environment(environ, vendor):
         ("Claude-Session: https://example.com/1", "claude"),
         ("🤖 Generated with [Claude Code](https://example.com)", "claude"),
         ("Co-authored-by: Codex <noreply@openai.com>", "codex"),
+        ("Co-authored-by: aider (some/model) <noreply@aider.dev>", "aider"),
         ("Made-with: Cursor", "cursor"),
         ("Co-authored-by: Cursor <cursoragent@cursor.com>", "cursor"),
         ("Assisted-by: Gemini CLI", "gemini"),

@@ -37,7 +37,7 @@ def command(file: str, task: str | None, form: str) -> int:
             message = pending_message(repository, _read(file))._replace(agent=agent, task=items)
             return show(review_commit(repository, message), form)
     report = review_text(
-        decode(_read(file)),
+        click.unstyle(decode(_read(file))),
         source="standard input" if file == "-" else file,
         agent=agent,
         task=items,

@@ -1,6 +1,7 @@
 """closeout/incomplete"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from guards.closeout.claims import claims_in, excuses_in
 from guards.closeout.duty import is_required
@@ -18,6 +19,12 @@ _NOT_VERIFIED = "Not-verified: <what you did not check, and why>"
 _OPEN = "Open: <what is left to do, or none>"
 
 
+class _Gap(NamedTuple):
+    harm: str
+    lines: list[str]  # those that would close it
+    alternative: str = ""
+
+
 def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
     message = change.message
     if message is None or not is_required(change, config):
@@ -30,35 +37,35 @@ def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
             yield account.hit(entry.span, "this line is not filled in", fix)
     gaps = list(_gaps(closeout, message, config))
     if gaps:
-        harm = "; ".join(gap for gap, _ in gaps) if entries else "the close-out is missing"
+        harm = "; ".join(gap.harm for gap in gaps) if entries else "the close-out is missing"
         place = "to the text" if message.source else "after the subject"
-        template = "\n".join(line for _, lines in gaps for line in lines)
+        lines = [line for gap in gaps for line in gap.lines]
+        template = "\n".join(lines + [f"({gap.alternative})" for gap in gaps if gap.alternative])
         fix = f"add these lines {place}, unindented and filled in:\n{template}"
         yield account.hit(account.last_line, harm, fix)
 
 
-def _gaps(closeout: Closeout, message: Message, config: Config) -> Iterator[tuple[str, list[str]]]:
-    """Each thing that is missing, with the lines that would supply it."""
+def _gaps(closeout: Closeout, message: Message, config: Config) -> Iterator[_Gap]:
     if checks := _unaccounted_checks(closeout, config):
-        lines = [
-            line
-            for name in checks
-            for line in (
-                f"Verified: <what `guards verify {name}` prints>",
-                f"  or  Not-verified: {name}, <the reason>",
-            )
-        ]
-        yield f"nothing accounts for the check {some_of(checks)}", lines
+        yield _Gap(
+            f"nothing accounts for the check {some_of(checks)}",
+            [f"Verified: {name} <what `guards verify` prints after this name>" for name in checks],
+            "for a check that you did not run, write `Not-verified: NAME, reason` instead",
+        )
     elif all(entry.says_nothing for entry in (*closeout.verified, *closeout.not_verified)):
-        yield "it says neither what was verified nor what was not", [_VERIFIED, _NOT_VERIFIED]
+        yield _Gap(
+            "it says neither what was verified nor what was not",
+            [_VERIFIED, _NOT_VERIFIED],
+            "one of Verified and Not-verified is enough",
+        )
     if items := _unaccounted_items(closeout, message):
-        lines = [
-            f"Done: item {item.number}  or  Open: item {item.number}, {item.text}" for item in items
-        ]
-        numbers = some_of([f"item {item.number}" for item in items])
-        yield f"neither done nor open: {numbers}", lines
+        yield _Gap(
+            "neither done nor open: " + some_of([f"item {item.number}" for item in items]),
+            [f"Open: item {item.number}, <what is left of: {item.text}>" for item in items],
+            "for an item that is finished, write `Done: item NUMBER` instead",
+        )
     if not closeout.open:
-        yield "there is no Open line", [_OPEN]
+        yield _Gap("there is no Open line", [_OPEN])
 
 
 def _unaccounted_checks(closeout: Closeout, config: Config) -> list[str]:

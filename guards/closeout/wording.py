@@ -1,0 +1,108 @@
+"""The English that tells a result from a call, a hope and a verdict. All of it is lower case."""
+
+import re
+
+VALUE = "\ufffc"  # stands for whatever was quoted
+
+
+def _words(listing: str) -> str:
+    return rf"\b(?:{'|'.join(word.replace('_', ' ') for word in listing.split())})\b"
+
+
+_DETERMINER = _words("the an? its their this these each every all my our")
+_PREPOSITION = _words("on in at to for from into with without under by of as after while when")
+
+# From here on nothing was seen, unless the sentence turns to what was.
+HOPE = re.compile(
+    r"(?<!\bthe )(?<!\ban )(?<!\bas )(?<!\d )\b(?:expected|may)\b(?! \d+,| fail)|"
+    + _words(
+        r"should(?:n't)? ought will won't would must might presumably probably likely hopefully"
+        r" supposed_to meant_to going_to assum\w+ believe think hope confident expect(?:s|ing)?"
+        r" (?:seems?|appears?)_to in_theory plan_to about_to waiting"
+    )
+    + r"|\b(?P<purpose>whether|if|until|to (?:check|confirm|verify|see|ensure|make sure|test))\b"
+)
+SEEN_AFTER_ALL = re.compile(r": |" + _words("got saw observed (?:and|it)_(?:it_)?(?:did|does)"))
+HEDGED_AT_THE_END = re.compile(
+    r"\b(?:(?<!as )(?<!all )expected|anticipated|probably|presumably|hopefully|in theory"
+    r"|i (?:think|believe|assume|hope|expect))\W*$"
+)
+CALL = re.compile(
+    r"(?:(?:i|we|have|also|just|manually|locally|carefully|successfully|visually|by) )*(?:re-?)?"
+    + _words(
+        "ran run executed? invoked called launched started restarted kicked triggered tested"
+        " checked double-checked spot-checked smoke-tested verified validated confirmed ensured"
+        " made_sure reviewed inspected read looked eyeballed tried exercised opened clicked visited"
+        " linted type-?checked wrote pushed used did performed compared diffed grepped searched"
+        " curled hit queried went walked stepped traced followed benchmarked profiled measured"
+        " timed see"
+        # These start a statement just as often: "running it twice leaves one entry".
+        " (?P<weak>running|testing|checking|reading|using|via|with|on|loaded|built|compiled|added"
+        "|updated|fixed|applied|installed|deployed|formatted|rendered|generated|sent)"
+    )
+)
+REPORTING = re.compile(r"^.*?\b(?:verified|confirmed|checked|saw|observed|found) (?:that )?")
+# As what is said of something, not as an adjective: "the right sidebar" is no verdict.
+VERDICT = re.compile(
+    r"(?<!\bstays )(?<!\bturns )(?<!\bremains )"
+    + _words(
+        r"pass(?:es|ed|ing)? work(?:s|ed|ing)? ok(?:ay)? fine good great green correct(?:ly)?"
+        r" proper(?:ly)? succe\w+ done yes lgtm as_(?:expected|intended|designed|before) right"
+        r" happy fixed resolved complete[ds]? well normal(?:ly)? solid verified tested checked"
+        r" confirmed reviewed executed run ran covered perfect\w* flawless\w*"
+    )
+    + rf"(?=\W*$| (?:{_PREPOSITION}|now|again|here|too|end|\w+ly\b))"
+    r"|^(?:this|(?:the|my) (?:change|fix|patch|logic|code|implementation)s?) "
+    r"|\b(?:the|a) (?:correct|right|expected|proper) \w+$"
+)
+# What authors say of themselves is no observation, be it an apology or a boast.
+PERSONAL = re.compile(_words(r"i(?!.(?:saw|got|observed|measured|[oe]\b)) my me sorry apolog\w+"))
+FIGURE = re.compile(r"\bexit\w* (?:\w+ )?\d|\d (?:tests? )?(?:passed|failed)")
+
+_NUMBER = r"(?:\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|both|none)\b)"
+_OUTCOME = _words(
+    r"pass\w* fail\w* errors? warnings? skipped ok green succe\w+ findings? issues? problems?"
+    r" match\w* hits? violations? differences? vulnerabilit\w+ left remaining"
+)
+COUNTED = re.compile(rf"{_NUMBER}(?: [\w-]+){{0,4}} {_OUTCOME}|{_OUTCOME}[ :=]+(?:all )?\d")
+VALUED = re.compile(
+    r"\b(?:exit\w*|status|code|rc|http|returncode)\b[a-z :=]{0,14}(?:-?\d|zero|non-?zero)"
+    rf"|(?:->|=>|\u2192| ==? )\s*\S|\d ?(?:%|/ ?\d|of \d)"
+    r"|\b(?:no|zero|without(?: any)?) (?!problem|issue|need|time|trouble|doubt)[a-z]"
+    r"|\b(?:no|zero) (?:issues|problems) (?:found|reported)"
+    r"|\b(?:identical|unchanged|matched|byte.for.byte|nothing (?:\w+ed|to))\b"
+    rf"|\b(?:clean|empty)(?= ?(?:$|[,()]|{_PREPOSITION}|and\b|diff|output))"
+    r"|(?<![\w.])(?<!with )(?<!\ba )[\d.]{1,12} ?(?:[nm\u00b5]?s|[kmg]i?b|seconds|bytes)\b"
+)
+# After a subject only: "the reports" observes nothing.
+OBSERVES = re.compile(
+    r"(?<=\S)(?<!\bthe)(?<!\bits)(?<!\ball)(?<!\ba) "
+    + _words(
+        "has return(?:s|ed) print(?:s|ed) show(?:s|ed) report(?:s|ed) gives gave got saw"
+        " yield(?:s|ed) respond(?:s|ed) answer(?:s|ed) rais(?:es|ed) throws threw says said took"
+        " takes found finds contain(?:s|ed) equals match(?:es|ed) produc(?:es|ed) emit(?:s|ted)"
+        " display(?:s|ed) (?:fail|exit)(?:s|ed)_(?:with|on|at|in)"
+    )
+    + r" (?!been\b)(?P<what>.+)"
+)
+# Numbers that name something rather than measure it.
+NOT_MEASURED = re.compile(
+    r"(?<!\S)--?[a-z][\w-]*(?:[ =]\d\S*)?"
+    r"|\b(?:python|node|go|java|ruby|rust|php|ubuntu|debian|macos|windows|ios|android|chrome"
+    r"|firefox|safari|postgres|version|port|line|issue|pr|ticket|(?:item|task|step)s?|on|against)"
+    r" v?\d[\d.]*(?:(?:,| and| or|-) ?\d[\d.]*(?![\d.]* \w+ed))*(?![\w%])(?! (?:passed|failed))"
+    r"|\btree [0-9a-f]{4,}|#\d+|^\(?\d{1,3}[.):](?!\d)|\b\d+ times\b"
+    r"|(?<![\w./:-])[a-z_./~][\w./:=-]*"
+)
+ACTIVITY = re.compile(r"(?:an? |the )?(?:manual|local|full|quick|unit|code|visual) (?!\w+s\b.)")
+NOT_BEFORE_A_VERB = re.compile(rf"{_DETERMINER}|{_PREPOSITION}")
+AFTER_A_VERB = re.compile(rf"{_DETERMINER}|{_PREPOSITION}|{_NUMBER}|{VALUE}|\w+ed")
+INFLECTED = re.compile(r"(?!tests$|checks$|this$|its$|as$)[a-z]+(?:(?<![su])s|ed)")
+PLAINLY_A_VERB = re.compile(
+    _words(
+        r"is are was were has had does (?:is|are|does|did)n't now still can cannot not only fails"
+        r" failed failing crashe[sd] hangs timed_out went came became kept left wrote sent ran"
+        # After a plural subject, a verb has no ending to know it by.
+        r" appear disappear stay remain display render show match return contain keep survive"
+    )
+)
