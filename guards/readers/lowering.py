@@ -11,6 +11,7 @@ from guards.readers.shell.syntax import (
     Parameter,
     Part,
     Pipeline,
+    Redirect,
     Simple,
     Substitution,
     Text,
@@ -63,6 +64,29 @@ def script_folder(place: Place) -> Substitution:
 def literal(value: Word) -> str | None:
     texts = [part.text for part in value.parts if isinstance(part, Text)]
     return "".join(texts) if len(texts) == len(value.parts) else None
+
+
+def name_of(node: Node) -> str | None:
+    return literal(node.words[0]) if isinstance(node, Simple) and node.words else None
+
+
+def operands_of(node: Node, name: str) -> tuple[Word, ...] | None:
+    """None unless the node is a plain call of that command."""
+    if isinstance(node, Simple) and not node.redirects and name_of(node) == name:
+        return node.words[1:]
+    return None
+
+
+def redirected(node: Node, redirects: list[Redirect]) -> Node:
+    if not redirects:
+        return node
+    if isinstance(node, Simple):
+        return node._replace(redirects=tuple(redirects))
+    return Block((node,), redirects=tuple(redirects))
+
+
+def piped(stages: list[Node]) -> Node:
+    return stages[0] if len(stages) == 1 else Pipeline(tuple(stages))
 
 
 def with_wildcards(value: Word) -> Word:

@@ -12,6 +12,8 @@ from guards.readers.lowering import (
     command,
     literal,
     negated,
+    piped,
+    redirected,
     sequence,
     test,
     word,
@@ -25,9 +27,7 @@ from guards.readers.shell.syntax import (
     If,
     Node,
     Parameter,
-    Pipeline,
     Redirect,
-    Simple,
     Substitution,
     Text,
     Word,
@@ -64,11 +64,12 @@ _SET_HEAD = _token(r'(?:/([ap])\s*)?(?:(")([^="\n]*)|([^=&|\n]*))(=?)')
 _TARGET = _token(r":?([^\s&|()]*)")
 _LOWERED = {"chdir": "cd", "erase": "del", "rd": "rmdir"}
 _CHOICE = "CHOICE"
+_STATUS = ((Parameter("?", True),), (Parameter("?", False),))
 
 
 class Parser(Words):
     _leave = "exit"  # how the section under the cursor is left
-    _status = "?"  # the variable that `errorlevel` stands for
+    _after_choice = False  # `errorlevel` is then a person's answer
 
     def sections(self) -> list[Section]:
         sections = [Section("", (0, 0), [])]
@@ -108,7 +109,7 @@ class Parser(Words):
         stages = [self._command()]
         while self.take(_PIPE):
             stages.append(self._command())
-        return stages[0] if len(stages) == 1 else Pipeline(tuple(stages))
+        return piped(stages)
 
     def _command(self) -> Node:
         redirects: list[Redirect] = []
@@ -117,11 +118,7 @@ class Parser(Words):
         with self.nested():
             node = self._unredirected(redirects)
         self._redirects(redirects)
-        if redirects:
-            node = (node if isinstance(node, Simple) else Block((node,)))._replace(
-                redirects=tuple(redirects)
-            )
-        return node
+        return redirected(node, redirects)
 
     def _unredirected(self, redirects: list[Redirect]) -> Node:
         self.take(BLANKS)
@@ -186,22 +183,15 @@ class Parser(Words):
         return If(((condition, action),), sequence(self._sequence()) if self.take(_ELSE) else None)
 
     def _compare(self, place: Place, left: Word, operator: str, right: Word) -> Node:
-        match left.parts, right.parts:
-            case (Parameter("?"),), _ if self._status == _CHOICE:
-                # `choice` numbers its keys, and the first is Y unless the author says otherwise.
-                answer = word(place, Parameter(_CHOICE, True))
-                return test(
-                    place,
-                    answer,
-                    "!=" if operator == "!=" else "==",
-                    "y" if literal(right) == "1" else "n",
-                )
-            case (Parameter("?"),), _:
-                left = word(place, Parameter("?", True))
-            case (Text(before), Parameter() as inside, *after), (Text(padding),) if (
-                before + (literal(Word(tuple(after), *place)) or "") == padding
-            ):  # `[%1]==[]` and `x%1==x`
-                left, right = word(place, inside), word(place, "")
+        if self._after_choice and left.parts in _STATUS:
+            # `choice` numbers its keys, and the first is Y unless the author says otherwise.
+            answer = word(place, Parameter(_CHOICE, True))
+            key = "y" if literal(right) == "1" else "n"
+            return test(place, answer, "!=" if operator == "!=" else "==", key)
+        padding = "".join(part.text for part in left.parts if isinstance(part, Text))
+        if padding and padding == literal(right) and literal(left) is None:  # `[%1]==[]`
+            left = word(place, *(part for part in left.parts if not isinstance(part, Text)))
+            right = word(place, "")
         if literal(right) == "" and operator in ("==", "!="):
             return test(place, "-z" if operator == "==" else "-n", left)
         return test(place, left, operator, right)
@@ -271,9 +261,9 @@ class Parser(Words):
         words = self._arguments(redirects)
         self.escapes_quotes = False
         place = (start, self.position)
-        self._status = _CHOICE if name.removesuffix(".exe") == "choice" else "?"
+        self._after_choice = name.removesuffix(".exe") == "choice"
         flags = [(literal(each) or "").lower() for each in words]
-        if self._status == _CHOICE:
+        if self._after_choice:
             return command(place, "read", "-p", word(place, "choice"), _CHOICE)
         if name == "exit" and "/b" in flags:
             return command(place, self._leave, *words[1:])

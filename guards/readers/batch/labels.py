@@ -6,7 +6,7 @@ does not come back.
 
 from typing import NamedTuple
 
-from guards.readers.lowering import Place, command, literal, negated, word
+from guards.readers.lowering import Place, command, name_of, negated, word
 from guards.readers.shell.syntax import Block, Function, If, Node, Parameter, Simple
 
 
@@ -38,10 +38,10 @@ def connect(sections: list[Section]) -> Block:
 def _without_skips(body: list[Node], label: str) -> list[Node]:
     """A jump to the very next label is a plain `if`, which spares walking what follows twice."""
     for index, node in enumerate(body):
-        match node:
-            case If(branches=((condition, action),), otherwise=None) if _target(action) == label:
-                rest = body[index + 1 :]
-                return [*body[:index], If(((negated(condition), Block(tuple(rest))),))]
+        if isinstance(node, If) and node.otherwise is None:
+            condition, action = node.branches[0]
+            if _target(action) == label:
+                return [*body[:index], If(((negated(condition), Block(tuple(body[index + 1 :]))),))]
     return body
 
 
@@ -50,17 +50,12 @@ def _enter(place: Place, label: str) -> Simple:
 
 
 def _target(node: Node) -> str | None:
-    match node:
-        case Block(body=(Simple(words=(name, *_)), last)) if _leaves(last):
-            return literal(name)
+    if isinstance(node, Block) and len(node.body) == 2 and _leaves(node):
+        return name_of(node.body[0])
     return None
 
 
 def _leaves(node: Node) -> bool:
     if isinstance(node, Block) and node.body:
         return _leaves(node.body[-1])
-    return (
-        isinstance(node, Simple)
-        and bool(node.words)
-        and literal(node.words[0]) in ("exit", "return")
-    )
+    return name_of(node) in ("exit", "return")

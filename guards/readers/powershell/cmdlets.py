@@ -1,11 +1,12 @@
 """Lowers a command: aliases, the cmdlets that a shell has too, and the script's own functions."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from guards.readers.lowering import Place, command, literal, test, with_wildcards, word
 from guards.readers.powershell.terms import Term, emitted, joined_path
-from guards.readers.shell.syntax import Chain, Node, Parameter, Text, Word
+from guards.readers.shell.syntax import Chain, Node, Parameter, Part, Text, Word
 
 _ALIASES = {
     alias: name
@@ -46,6 +47,14 @@ _SWITCHES = (
     *("-force", "-recurse", "-resolve", "-parent", "-leaf", "-passthru", "-verbose"),
     *("-directory", "-file", "-whatif", "-confirm"),
 )
+# Whether the next word is Start-Process's own, and not the program's.
+_START_PARAMETERS = {
+    **dict.fromkeys(
+        ("-filepath", "-verb", "-workingdirectory", "-windowstyle", "-credential"), True
+    ),
+    **dict.fromkeys(("-redirectstandardoutput", "-redirectstandarderror", "-erroraction"), True),
+    **dict.fromkeys(("-argumentlist", "-args", "-wait", "-nonewwindow", "-passthru"), False),
+}
 _PATHS = ("-path", "-literalpath", "-childpath", "-additionalchildpath")
 
 
@@ -120,6 +129,8 @@ def cmdlet(place: Place, program: Word, words: list[Word]) -> Node:
             if action and (literal(action) or "").lower() == "stop":
                 return Chain(change, (("||", command(place, "exit", "1")),))
             return change
+        case "start-process" if started := _started(place, words):
+            return started
         case "set-strictmode":
             return command(place, "set", "+u" if "-off" in bound.named else "-u")
         case "test-path" if paths:
@@ -146,16 +157,53 @@ def children(words: tuple[Word, ...], place: Place) -> tuple[Word, ...] | None:
     return (paths[0] if is_pattern else word(place, *paths[0].parts, "/", Text("*")),)
 
 
+def _started(place: Place, words: list[Word]) -> Node | None:
+    """`Start-Process` joins its arguments into one line, which the program splits again."""
+    bound = bind(words, ("-wait", "-nonewwindow", "-passthru"))
+    program = bound.named.get("-filepath") or next(iter(bound.positional), None)
+    if program is None:
+        return None
+    arguments: list[Word] = []
+    is_own = False
+    for each in words:
+        text = (literal(each) or "").lower()
+        if text in _START_PARAMETERS:
+            is_own = _START_PARAMETERS[text]
+        elif each is not program and not is_own:
+            arguments += _split(each)
+        else:
+            is_own = False
+    return command(place, program, *arguments)
+
+
+def _split(line: Word) -> list[Word]:
+    fields: list[list[Part | str]] = [[]]
+    quoted = False
+    for part in line.parts:
+        if not isinstance(part, Text):
+            fields[-1].append(part._replace(quoted=quoted) if isinstance(part, Parameter) else part)
+            continue
+        for piece in re.findall(r'"|\s+|[^"\s]+', part.text):
+            if piece == '"':
+                quoted = not quoted
+            elif piece.isspace() and not quoted:
+                fields.append([])
+            else:
+                fields[-1].append(piece)
+    return [word((line.start, line.end), *field) for field in fields if field]
+
+
 def _argument(value: Word) -> Word:
-    match value.parts:
-        case (Text(text), *rest) if text[:2] in ("~", "~/", "~\\"):
-            value = word((value.start, value.end), Parameter("HOME", True), text[1:], *rest)
+    first = value.parts[0] if value.parts else None
+    if isinstance(first, Text) and first.text[:2] in ("~", "~/", "~\\"):
+        home = Parameter("HOME", True)
+        value = word((value.start, value.end), home, first.text[1:], *value.parts[1:])
     return with_wildcards(value)
 
 
 def _required(path: Word) -> Word:
     """`Join-Path` fails on an empty first part, where a string would go on without it."""
-    match path.parts:
-        case (Parameter(operator="") as only,):
-            return path._replace(parts=(only._replace(operator=":?"),))
+    only = path.parts[0] if len(path.parts) == 1 else None
+    if isinstance(only, Parameter) and not only.operator:
+        return path._replace(parts=(only._replace(operator=":?"),))
     return path

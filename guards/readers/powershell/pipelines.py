@@ -4,23 +4,31 @@ import re
 from typing import Literal
 
 from guards.readers.cursor import UnclosedError
-from guards.readers.lowering import Place, assign, command, sequence, with_wildcards, word
+from guards.readers.lowering import (
+    Place,
+    assign,
+    command,
+    literal,
+    operands_of,
+    piped,
+    redirected,
+    sequence,
+    with_wildcards,
+    word,
+)
 from guards.readers.powershell import cmdlets, members
 from guards.readers.powershell.cmdlets import Declared
 from guards.readers.powershell.expressions import Expressions
 from guards.readers.powershell.scanner import BLANKS, LINES, QUOTES, VARIABLE
-from guards.readers.powershell.terms import Term, echoed, emitted, opaque, output, term
+from guards.readers.powershell.terms import Term, emitted, opaque, output, term
 from guards.readers.shell.syntax import (
     Assignment,
-    Block,
     Chain,
     For,
     If,
     Node,
     Parameter,
-    Pipeline,
     Redirect,
-    Simple,
     Text,
     Word,
 )
@@ -102,7 +110,7 @@ class Pipelines(Expressions):
                 pass
             if not redirects and not self._pipe_follows():
                 return first
-            stages.append(_redirected(emitted(first), redirects))
+            stages.append(redirected(emitted(first), redirects))
         else:
             stages = self._command(start, stages)
         loops = 0
@@ -111,7 +119,7 @@ class Pipelines(Expressions):
             stages = self._command(start, stages)
             loops += isinstance(stages[-1], For)
             self.check_limits(loops)
-        return _piped(stages)
+        return piped(stages)
 
     def _pipe_follows(self) -> bool:
         start = self.position
@@ -139,7 +147,7 @@ class Pipelines(Expressions):
                 command(place, ":", *(each.word for each in map(self.hoist, arguments))),
             ]
         if name == "foreach-object" and blocks and upstream:
-            items = items_of(_piped(upstream), (pipeline_start, start))
+            items = items_of(piped(upstream), (pipeline_start, start))
             return [For("PSITEM", items, sequence(blocks), pipeline_start, self.position)]
         words = [each for argument in arguments for each in self.hoist(argument).words]
         # A path keeps its case, so that it can be matched with the file that was downloaded.
@@ -152,14 +160,14 @@ class Pipelines(Expressions):
         else:
             self._note(name, words)
             node = cmdlets.cmdlet(place, first, words)
-        return [*upstream, _redirected(node, redirects)]
+        return [*upstream, redirected(node, redirects)]
 
     def _note(self, name: str, words: list[Word]) -> None:
         self.called.add(name)
         if name == "set-alias":
             bound = cmdlets.bind(words)
             given = [bound.named.get("-name"), bound.named.get("-value"), *bound.positional]
-            texts = [Term((each,), (0, 0)).text for each in given if each]
+            texts = [literal(each) for each in given if each]
             if len(texts) == 2 and texts[0] and texts[1]:
                 self.aliases[texts[0].lower()] = cmdlets.canonical(texts[1])
 
@@ -216,21 +224,6 @@ def as_node(read: Term | Node) -> Node:
 
 def items_of(source: Node, place: Place) -> tuple[Word, ...]:
     """What a loop over a command's output goes through."""
-    match source:
-        case Simple(words=(Word(parts=(Text("get-childitem"),)), *words)):
-            listed = cmdlets.children(tuple(words), place)
-        case _:
-            listed = echoed(source)
+    folder = operands_of(source, "get-childitem")
+    listed = operands_of(source, "echo") if folder is None else cmdlets.children(folder, place)
     return listed or opaque(place, "_", output(place, source)).words
-
-
-def _piped(stages: list[Node]) -> Node:
-    return stages[0] if len(stages) == 1 else Pipeline(tuple(stages))
-
-
-def _redirected(node: Node, redirects: list[Redirect]) -> Node:
-    if not redirects:
-        return node
-    if isinstance(node, Simple):
-        return node._replace(redirects=tuple(redirects))
-    return Block((node,), redirects=tuple(redirects))

@@ -6,7 +6,9 @@ from guards.readers.cursor import UnclosedError
 from guards.readers.lowering import (
     assign,
     command,
-    literal,
+    name_of,
+    negated,
+    operands_of,
     with_wildcards,
     word,
 )
@@ -14,7 +16,7 @@ from guards.readers.powershell import members
 from guards.readers.powershell.cmdlets import Declared
 from guards.readers.powershell.pipelines import Pipelines, as_node, items_of
 from guards.readers.powershell.scanner import BLANKS, LINES, QUOTES, VARIABLE
-from guards.readers.powershell.terms import Term, boolean, echoed, emitted, opaque, output, truth
+from guards.readers.powershell.terms import Term, boolean, emitted, opaque, output, truth
 from guards.readers.shell.syntax import (
     Arithmetic,
     Block,
@@ -24,7 +26,6 @@ from guards.readers.shell.syntax import (
     If,
     Node,
     Parameter,
-    Simple,
     Text,
     While,
 )
@@ -172,9 +173,10 @@ class Parser(Pipelines):
         body = self._block()
         if not (ending := self.ahead(_UNTIL, LINES)):
             return body
-        # The body runs before the first test, so it stands in the condition.
-        condition = Block((*body.body, truth(self._bracketed_value())))
-        return While(condition, Block(()), *self.since(start), until=ending[1].lower() == "until")
+        goes_on, place = truth(self._bracketed_value()), self.since(start)
+        ends = goes_on if ending[1].lower() == "until" else negated(goes_on)
+        last = If(((ends, command(place, "break")),))
+        return While(command(place, "true"), Block((*body.body, last)), *place)
 
     def _foreach(self, start: int) -> For:
         name = self.ahead(_OPEN, LINES) and self.ahead(VARIABLE, LINES)
@@ -205,7 +207,7 @@ class Parser(Pipelines):
                 pattern = pattern._replace(words=(word(pattern.place, Text("*")),))
             elif is_regex:
                 pattern = opaque(pattern.place, "pattern", pattern)
-            body = tuple(each for each in self._block().body if _name_of(each) != "break")
+            body = tuple(each for each in self._block().body if name_of(each) != "break")
             arms.append(((with_wildcards(pattern.word),), Block(body)))
             self.skip_separators()
         self.close("}", start)
@@ -219,7 +221,7 @@ class Parser(Pipelines):
     def _try(self) -> Block:
         body = list(self._block().body)
         # A closing `exit` or `throw` does not get past the handlers.
-        leaving = [body.pop()] if body and _name_of(body[-1]) in ("exit", "return") else []
+        leaving = [body.pop()] if body and name_of(body[-1]) in ("exit", "return") else []
         while self.ahead(_CATCH, LINES):
             body.append(If(((Arithmetic("error"), self._block()),)))
             leaving = []
@@ -322,10 +324,6 @@ class Parser(Pipelines):
 def _as_term(read: Term | Node, place: tuple[int, int]) -> Term:
     if isinstance(read, Term):
         return read
-    if (words := echoed(read)) is not None:
+    if (words := operands_of(read, "echo")) is not None:
         return Term(words, place)
-    return boolean(place, read) if _name_of(read) == "[[" else output(place, read)
-
-
-def _name_of(node: Node) -> str | None:
-    return literal(node.words[0]) if isinstance(node, Simple) and node.words else None
+    return boolean(place, read) if name_of(read) == "[[" else output(place, read)

@@ -12,9 +12,7 @@ from guards.readers.shell.syntax import (
     Node,
     Parameter,
     Part,
-    Simple,
     Substitution,
-    Text,
     Word,
 )
 
@@ -39,17 +37,13 @@ class Term(NamedTuple):
     @property
     def command(self) -> Node | None:
         """The command whose output is the whole of this term."""
-        match self.words:
-            case (Word(parts=(Substitution(body),)),):
-                return body
-        return None
+        parts = self.word.parts
+        return parts[0].body if len(parts) == 1 and isinstance(parts[0], Substitution) else None
 
     @property
     def variable(self) -> str:
-        match self.words:
-            case (Word(parts=(Parameter(name),)),):
-                return name
-        return ""
+        parts = self.word.parts
+        return parts[0].name if len(parts) == 1 and isinstance(parts[0], Parameter) else ""
 
 
 def term(place: Place, *parts: Part | str) -> Term:
@@ -92,14 +86,6 @@ def joined_path(place: Place, words: tuple[Word, ...]) -> Term:
 def emitted(value: Term) -> Node:
     """The term as a statement of its own."""
     return value.command or lowering.command(value.place, "echo", *value.words)
-
-
-def echoed(node: Node) -> tuple[Word, ...] | None:
-    """The reverse of `emitted`."""
-    match node:
-        case Simple(words=(Word(parts=(Text("echo"),)), *words), redirects=()):
-            return tuple(words)
-    return None
 
 
 def compared(place: Place, left: Term, operator: str, right: Term) -> Term:
