@@ -74,6 +74,7 @@ class Parser(Words):
     def sections(self) -> list[Section]:
         sections = [Section("", (0, 0), [])]
         while self.take(_GAP) and self.peek():
+            self.check_limits()
             if label := self.take(_LABEL):
                 sections.append(Section(f":{label[1].lower()}", label.span(1), []))
                 self._leave = "return"

@@ -40,6 +40,7 @@ class Expressions(Scanner):
         self.tables: dict[str, dict[str, Term]] = {}
         self.arrays: set[str] = set()
         self.booleans: set[str] = set()
+        self.tests: dict[str, Node] = {}  # variables that hold the result of one plain test
         self.confirms = False  # declared with `ConfirmImpact = 'High'`
 
     @abstractmethod
@@ -232,7 +233,9 @@ class Expressions(Scanner):
             return term(place, Parameter(name, True, subscript="@"))
         value = term(place, members.variable(place, name))
         condition = test(place, value.word, "==", "true") if name in self.booleans else None
-        return value._replace(table=self.tables.get(name), condition=condition)
+        return value._replace(
+            table=self.tables.get(name), condition=self.tests.get(name, condition)
+        )
 
     def _table(self, start: int) -> Term:
         table: dict[str, Term] = {}

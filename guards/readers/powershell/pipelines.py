@@ -9,6 +9,7 @@ from guards.readers.lowering import (
     assign,
     command,
     literal,
+    name_of,
     operands_of,
     piped,
     redirected,
@@ -85,7 +86,10 @@ class Pipelines(Expressions):
             self.tables[name] = (self.tables.get(name, {}) if head[5] else {}) | value.table
         if value.condition is not None or value.text in ("true", "false"):
             self.booleans.add(name)
+        self.tests.pop(name, None)
         if value.condition is not None:
+            if name_of(value.condition) == "[[":
+                self.tests[name] = value.condition
             yes, no = (
                 assign(place, name, word(place, each), *builtin) for each in ("true", "false")
             )
