@@ -57,6 +57,14 @@ def call(machine: Machine, callee: Thing, site: Site) -> Thing:
     return _for_each_combination(machine, callee, site)
 
 
+def call_back(machine: Machine, callee: Thing, site: Site) -> Thing:
+    """A call whose exit or prompt says nothing about the code after it."""
+    before = machine.flow
+    result = call(machine, callee, site)
+    machine.flow = before
+    return result
+
+
 def _for_each_combination(machine: Machine, callee: Thing, site: Site) -> Thing:
     open_choices = (at for at, thing in enumerate(site.arguments) if isinstance(thing, Either))
     position = next(open_choices, None)
@@ -232,7 +240,7 @@ def _follow(machine: Machine, function: Function, site: Site) -> Thing:
     if not before.ended:
         machine.flow = after
     for command in function.commands:
-        machine.aside(lambda command=command: call(machine, command, site.passing()))  # type: ignore[misc]
+        call_back(machine, command, site.passing())
     history.result, history.runs = result, history.runs + 1
     history.cost += machine.clock - started
     return result

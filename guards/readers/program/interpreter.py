@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from guards.core.limits import PastLimitError
 from guards.readers.actions import Action, Call, Command
 from guards.readers.program import models
-from guards.readers.program.definitions import walk_unreached
+from guards.readers.program.definitions import run_entry_points, walk_unreached
 from guards.readers.program.expressions import EXPRESSIONS, Handlers
 from guards.readers.program.imports import start_module
 from guards.readers.program.machine import Machine, Step
@@ -41,6 +41,7 @@ def trace(
     try:
         with room_to_recurse():
             machine.run(source.body)
+            run_entry_points(machine)
             if unreached:
                 walk_unreached(machine)
     except PastLimitError as past_limit:

@@ -36,9 +36,21 @@ def parse(source: Source) -> Source:
         root = root if typed.has_error else typed
     lowering = Lowering(source.data)
     with room_to_recurse():
-        source.body = lowering.block(root) if root.type != "ERROR" else lowering.statement(root)
-    source.could_not_parse(lowering.unread)
+        source.body = lowering.block(root)
+    source.could_not_parse(_unparsed(root))
     return source
+
+
+def _unparsed(root: tree_sitter.Node) -> list[tuple[int, int]]:
+    stretches = []
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if node.is_error or node.is_missing:
+            stretches.append((node.start_byte, node.end_byte))
+        elif node.has_error:
+            waiting += reversed(node.children)
+    return stretches
 
 
 def _tree(data: bytes, dialect: str) -> tree_sitter.Tree:

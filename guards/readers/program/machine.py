@@ -98,6 +98,7 @@ class Machine:
         self.raised: list[Flow] = []
         self.environment = Record(kind="environment")
         self.flags = Record(kind="options", complete=False)  # those that a library keeps globally
+        self.graph_nodes: list[Thing] = []  # run when a graph or chain is invoked
         self.tested: set[str] = set()  # variables that some condition has looked at
         self._handlers = handlers
         self._journal: dict[tuple[Store, str], Thing | None] = {}
@@ -210,13 +211,6 @@ class Machine:
                 for flow, option in zip(flows, thing.likely + thing.unlikely, strict=True)
             ]
         )
-
-    def aside(self, act: Callable[[], Thing]) -> Thing:
-        """Run code whose exit or prompt says nothing about the code after it."""
-        before = self.flow
-        result = act()
-        self.flow = before
-        return result
 
     def gather(self, outcomes: Sequence[Outcome]) -> Thing:
         """One value from several ways. A `True` that only a yes leads to stands for that yes."""

@@ -1,8 +1,10 @@
 """The few things that JavaScript can say and Python's `ast` cannot."""
 
 import ast
+from dataclasses import dataclass
 
 
+@dataclass(eq=False)
 class Closure(ast.expr):
     """A function or class that is used as a value."""
 
@@ -10,6 +12,7 @@ class Closure(ast.expr):
     definition: ast.FunctionDef | ast.ClassDef
 
 
+@dataclass(eq=False)
 class Reassign(ast.expr):
     """An assignment that declares nothing, and has a value."""
 
@@ -18,6 +21,7 @@ class Reassign(ast.expr):
     value: ast.expr
 
 
+@dataclass(eq=False)
 class Defaulted(ast.expr):
     """A destructuring target with a fallback."""
 
@@ -26,6 +30,7 @@ class Defaulted(ast.expr):
     fallback: ast.expr
 
 
+@dataclass(eq=False)
 class Opaque(ast.expr):
     """Its value is unknown, but its parts may call something."""
 

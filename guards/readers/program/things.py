@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from guards.readers.actions import Call
@@ -115,7 +116,7 @@ class Bound(NamedTuple):
 
     callee: "Thing"
     arguments: "tuple[Thing, ...]"
-    keywords: "Mapping[str, Thing]" = {}
+    keywords: "Mapping[str, Thing]" = MappingProxyType({})
 
 
 class Inherited(NamedTuple):

@@ -57,7 +57,6 @@ def _unescape(match: re.Match[str]) -> str:
 class Expressions(ABC):
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.unread: list[tuple[int, int]] = []
 
     @abstractmethod
     def function(self, node: Node, name: str = "", *, method: bool = False) -> ast.FunctionDef: ...
@@ -88,8 +87,6 @@ class Expressions(ABC):
         return made
 
     def _unfamiliar(self, node: Node) -> ast.expr:
-        if node.is_error:
-            self.unread.append((node.start_byte, node.end_byte))
         if node.type.endswith(("_statement", "_declaration")):
             return ast.Call(at(Closure(self.function(node)), node), [], [])
         return Opaque([self.expression(part) for part in parts_of(node)])

@@ -12,7 +12,7 @@ _TYPES_ONLY = frozenset(
     | {"function_signature", "hash_bang_line", "empty_statement", "debugger_statement"}
 )
 _SAME_AS = {
-    "program": "statement_block",
+    "ERROR": "statement_block",
     "variable_declaration": "lexical_declaration",
     "using_declaration": "lexical_declaration",
     "generator_function_declaration": "function_declaration",
@@ -31,7 +31,7 @@ class Lowering(Expressions):
     def statement(self, node: Node | None) -> list[ast.stmt]:
         if node is None or node.type in _TYPES_ONLY:
             return []
-        lower = getattr(self, f"lower_{_SAME_AS.get(node.type, node.type).lower()}", None)
+        lower = getattr(self, f"lower_{_SAME_AS.get(node.type, node.type)}", None)
         if lower is not None:
             made: list[ast.stmt] = lower(node)
         elif node.type.endswith(("_statement", "_declaration")):
@@ -42,10 +42,6 @@ class Lowering(Expressions):
 
     def body(self, node: Node, name: str = "body") -> list[ast.stmt]:
         return self.statement(node.child_by_field_name(name))
-
-    def lower_error(self, node: Node) -> list[ast.stmt]:
-        self.unread.append((node.start_byte, node.end_byte))
-        return self.block(node)
 
     def lower_statement_block(self, node: Node) -> list[ast.stmt]:
         return self.block(node)

@@ -4,7 +4,7 @@ A function handed to any other library, such as a web framework or a test runner
 it is walked with the unreached ones.
 """
 
-from guards.readers.program.calls import call, record_call
+from guards.readers.program.calls import call_back, record_call
 from guards.readers.program.library import Site, function, methods
 from guards.readers.program.machine import Machine
 from guards.readers.program.members import elements
@@ -44,7 +44,7 @@ def _call_with_the_rest(machine: Machine, callee: Outside, site: Site) -> Thing 
             if callee.name.endswith(("setTimeout", "setInterval", "retry", "add")):
                 rest = site.passing()
             record_call(machine, callee, site)
-            return machine.aside(lambda: call(machine, given, rest))  # noqa: B023
+            return call_back(machine, given, rest)
     return None
 
 
@@ -56,7 +56,7 @@ def _thread(machine: Machine, callee: Outside, site: Site) -> Thing | None:
     given, named = site.get(None, "args") or UNKNOWN, site.get(None, "kwargs")
     arguments = given.items if isinstance(given, Items) else ()
     keywords = dict(named.fields) if isinstance(named, Record) else {}
-    machine.aside(lambda: call(machine, target, Site(site.node, arguments, keywords, True)))
+    call_back(machine, target, Site(site.node, arguments, keywords, True))
     return record_call(machine, callee, site)
 
 
@@ -86,7 +86,7 @@ def _map(machine: Machine, callee: Outside, site: Site) -> Thing | None:
     if name == "starmap":
         row = likeliest(either(elements(machine, whole)[:1]))
         given = row.items if isinstance(row, Items) else ()
-        return Items((machine.aside(lambda: call(machine, mapper, site.passing(*given))),))
+        return Items((call_back(machine, mapper, site.passing(*given)),))
     return visit(machine, whole, "map" if "map" in name else name, site.passing(mapper))
 
 
@@ -99,7 +99,7 @@ def _delayed(machine: Machine, callee: Outside, site: Site) -> Thing | None:
 def _promise(machine: Machine, callee: Outside, site: Site) -> Thing:
     resolver = Record(kind="resolver")
     executor = site.get(0) or UNKNOWN
-    machine.aside(lambda: call(machine, executor, site.passing(resolver, Outside("reject"))))
+    call_back(machine, executor, site.passing(resolver, Outside("reject")))
     return resolver.fields.get("result", UNKNOWN)
 
 
@@ -119,5 +119,18 @@ def _listen(machine: Machine, callee: Outside, site: Site) -> Thing | None:
         return None
     text = as_value(callee)
     chunk = string(text) if text.coming_from(Origin.DOWNLOAD) else parameter("chunk")
-    machine.aside(lambda: call(machine, listener, site.passing(chunk)))
+    call_back(machine, listener, site.passing(chunk))
     return callee._replace(name=callee.name.rpartition(".")[0])
+
+
+@function("*.{add_node,addNode,RunnableLambda}")
+def _add_node(machine: Machine, callee: Outside, site: Site) -> None:
+    machine.graph_nodes += site.arguments
+
+
+@function("*.{invoke,ainvoke,stream,astream,batch}")
+def _invoke_graph(machine: Machine, callee: Outside, site: Site) -> None:
+    if callee.name.startswith(("langgraph", "langchain", "@langchain")):
+        nodes, machine.graph_nodes = machine.graph_nodes, []
+        for node in filter(is_callable, nodes):
+            call_back(machine, node, site.passing())

@@ -1,6 +1,6 @@
 """The methods of lists, arrays and dictionaries."""
 
-from guards.readers.program.calls import call
+from guards.readers.program.calls import call_back
 from guards.readers.program.conditions import contains, truth_of
 from guards.readers.program.library import Site, function, methods
 from guards.readers.program.machine import Machine
@@ -75,9 +75,7 @@ def visit(machine: Machine, whole: Thing, name: str, site: Site) -> Thing:
 
     def one(thing: Thing) -> None:
         given = (UNKNOWN, thing) if name == "reduce" else (thing,)
-        results.append(
-            machine.aside(lambda: call(machine, site.arguments[0], site.passing(*given)))
-        )
+        results.append(call_back(machine, site.arguments[0], site.passing(*given)))
 
     repeat(machine, things, one)
     if name in ("map", "flatMap"):

@@ -1,6 +1,6 @@
 """HTTP clients. A response stands for its body, which is named after its URL."""
 
-from guards.readers.program.calls import call, record_call
+from guards.readers.program.calls import call_back, record_call
 from guards.readers.program.library import Site, function
 from guards.readers.program.machine import Machine
 from guards.readers.program.things import UNKNOWN, Outside, Thing, as_value, is_callable, string
@@ -25,7 +25,7 @@ def _request(machine: Machine, callee: Outside, site: Site) -> Thing:
         url = address.receiver.keywords.get("url") or next(iter(address.receiver.arguments), url)
     response = record_call(machine, callee, site)._replace(text=unknown(url.text, Origin.DOWNLOAD))
     for handler in filter(is_callable, site.arguments):
-        machine.aside(lambda: call(machine, handler, site.passing(response)))  # noqa: B023
+        call_back(machine, handler, site.passing(response))
     return response
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from guards.readers.program.calls import call
+from guards.readers.program.calls import call, call_back
 from guards.readers.program.conditions import option, truth_of, undeclared_option
 from guards.readers.program.library import VALUES, Site, fields, function, methods
 from guards.readers.program.machine import Machine
@@ -122,7 +122,7 @@ def _commander_method(machine: Machine, command: Thing, name: str, site: Site) -
             if isinstance(run, Record):
                 _commander_method(machine, run, name, site)
             else:
-                machine.aside(lambda: call(machine, run, passed))  # noqa: B023
+                call_back(machine, run, passed)
     elif name == "error":
         machine.end("leave")
     return command
@@ -176,7 +176,7 @@ def _yargs_method(machine: Machine, parser: Thing, name: str, site: Site) -> Thi
             call(machine, builder, site.passing(parser))
         _yargs_method(machine, parser, "options", site.passing(builder))
         if is_callable(handler):
-            machine.aside(lambda: call(machine, handler, site.passing(given)))
+            call_back(machine, handler, site.passing(given))
     return given if name.startswith("parse") else parser
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from guards.core.document import Span
 from guards.readers.actions import Action, Command, Context
-from guards.readers.program.calls import call, parameters_of, seen
+from guards.readers.program.calls import call_back, parameters_of, seen
 from guards.readers.program.library import Site, function
 from guards.readers.program.machine import Machine
 from guards.readers.program.models.files import absolute
@@ -96,7 +96,7 @@ def _start(machine: Machine, callee: Outside, site: Site, command: Thing) -> Thi
         f"{callee.name}()", text=_output_of(last) if isinstance(last, Command) else None
     )
     for handler in filter(is_callable, site.arguments):
-        machine.aside(lambda: call(machine, handler, site.passing(UNKNOWN, result)))  # noqa: B023
+        call_back(machine, handler, site.passing(UNKNOWN, result))
     return result
 
 

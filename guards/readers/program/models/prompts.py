@@ -2,7 +2,7 @@
 
 import re
 
-from guards.readers.program.calls import call
+from guards.readers.program.calls import call_back
 from guards.readers.program.conditions import truth_of
 from guards.readers.program.library import Site, fields, function
 from guards.readers.program.machine import Machine
@@ -33,7 +33,7 @@ def _ask(machine: Machine, callee: Outside, site: Site) -> Thing:
     if site.arguments and _PAUSE.search(as_value(site.arguments[0]).text):
         machine.flow = machine.flow._replace(confirmed=True)
     for handler in filter(is_callable, site.arguments):
-        return machine.aside(lambda: call(machine, handler, site.passing(ANSWER)))  # noqa: B023
+        return call_back(machine, handler, site.passing(ANSWER))
     return ANSWER
 
 

@@ -2,7 +2,7 @@
 
 import ast
 
-from guards.readers.program.calls import call, parameters_of
+from guards.readers.program.calls import call, call_back, parameters_of
 from guards.readers.program.conditions import option, truth_of
 from guards.readers.program.library import VALUES, Site, function, methods
 from guards.readers.program.machine import Machine
@@ -199,7 +199,7 @@ def _run_command(machine: Machine, command: Thing, site: Site) -> None:
         for name, default in parameters_of(command).items():
             if isinstance(default, ast.Constant):
                 given[name] = option(name, constant(default.value))
-    machine.aside(lambda: call(machine, command, Site(site.node, (), given, partial=True)))
+    call_back(machine, command, Site(site.node, (), given, partial=True))
 
 
 VALUES["absl.flags.FLAGS"] = lambda machine: machine.flags

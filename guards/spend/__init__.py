@@ -1,0 +1,29 @@
+"""The spend guard: scripts that cost money unless they are told not to."""
+
+from collections.abc import Iterable
+
+from guards.core.change import Change
+from guards.core.rule import FileGuard
+from guards.readers.kinds import Kind, kind_of
+
+_SCRIPT_KINDS = (Kind.SHELL, Kind.PYTHON, Kind.JAVASCRIPT)
+_NEVER_RUN_DIRECTLY = (".d.ts", ".min.js", ".jsx", ".tsx")
+
+
+def may_be_script(path: str, head: str = "") -> bool:
+    return kind_of(path, head) in _SCRIPT_KINDS and not path.endswith(_NEVER_RUN_DIRECTLY)
+
+
+class SpendGuard(FileGuard):
+    def reads(self, path: str, head: str) -> bool:
+        return may_be_script(path, head)
+
+    def dependents(self, change: Change) -> Iterable[str]:
+        if not any(may_be_script(edit.path) for edit in change.edits):
+            return ()
+        from guards.spend.dependents import scripts_affected_by
+
+        return scripts_affected_by(change)
+
+
+GUARD = SpendGuard("spend")

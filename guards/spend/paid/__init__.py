@@ -1,0 +1,46 @@
+"""What counts as a paid call, and where a script makes one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from guards.core.document import Document, Span
+from guards.readers.actions import Command
+from guards.readers.values import known
+
+
+class PaidCall(NamedTuple):
+    span: Span
+    description: str
+    vendor: str
+    metered: bool  # an OpenAI, Anthropic or Gemini call that a base-URL variable redirects
+    by_default: bool  # reached with no opt-in and no confirmation
+
+
+def paid_calls(document: Document, *, unreached: bool = True) -> list[PaidCall]:
+    """In the order of a run. With `unreached`, also those in functions that nothing calls."""
+    from guards.spend.paid.scripts import spending_in
+
+    calls = (
+        PaidCall(
+            spent.span,
+            spent.description,
+            spent.charge.vendor,
+            spent.charge.metered,
+            spent.by_default,
+        )
+        for spent in spending_in(document, unreached=unreached)
+    )
+    return list(dict.fromkeys(calls))
+
+
+def paid_command(words: Sequence[str]) -> PaidCall | None:
+    """For a command line that is itself paid. The span covers the words, joined by spaces."""
+    from guards.readers.shell.wrappers import unwrap, with_words
+    from guards.spend.paid.commands import command_charge
+
+    if not words:
+        return None
+    span = Span(0, len(" ".join(words)))
+    blank = Command("", known(""), (), span)
+    charge = command_charge(unwrap(with_words(blank, [known(word) for word in words])))
+    return charge and PaidCall(span, charge.description, charge.vendor, charge.metered, True)

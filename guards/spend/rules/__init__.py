@@ -1,0 +1,1 @@
+"""The spend guard's rules, one in each module."""
