@@ -19,21 +19,16 @@ COMMON = [
     "else ",
 ]
 PIECES = {
-    shell: "then |elif |fi |for i |in |do |done |while |case a in |esac |;;|$(|${|$((|((|))|<<E|\nE\n|[[ | ]]| =~ |function |f()|time |coproc |a=(|export |exit\n|$'|{% x %}".split(
-        "|"
-    ),
-    powershell: "$a|$a = |$(|@(|@{|@a|@'\n|\n'@|@\"\n|\n\"@|<#|#>|param(|function f |f |foreach($a in |switch |try|catch|do|until|class |return |throw | -eq | -and | -f |-not |[int]|::|.Trim()| % |start |cd |gci |join-path |-p:| ? ".split(
-        "|"
-    ),
-    batch: "%a%|%%a|%~dp0|%|^|==|not |exist |errorlevel |for |/f | in (|) do |set |/p |goto a|\n:a\n|call |rem |echo |choice|exit /b|rd/s/q".split(
-        "|"
-    ),
+    shell: "then |elif |fi |for i |in |do |done |while |case a in |esac |;;|$(|${|$((|((|))|<<E|\nE\n|[[ | ]]| =~ |function |f()|time |coproc |a=(|export |exit\n|$'|{% x %}",
+    powershell: "$a|$a = |$(|@(|@{|@a|@'\n|\n'@|@\"\n|\n\"@|<#|#>|param(|function f |f |foreach($a in |switch |try|catch|do|until|class |return |throw | -eq | -and | -f |-not |[int]|::|.Trim()| % |start |cd |gci |join-path |-p:| ? ",
+    batch: "%a%|%%a|%~dp0|%|^|==|not |exist |errorlevel |for |/f | in (|) do |set |/p |goto a|\n:a\n|call |rem |echo |choice|exit /b|rd/s/q",
 }
 
 
 def noise(parser, dice):
     return "".join(
-        dice.choice(dice.choice((COMMON, PIECES[parser]))) for _ in range(dice.randint(1, 40))
+        dice.choice(dice.choice((COMMON, PIECES[parser].split("|"))))
+        for _ in range(dice.randint(1, 40))
     )
 
 
@@ -73,3 +68,8 @@ def test_a_parse_stops_when_its_time_is_up(parser, monkeypatch):
     monkeypatch.setattr(cursor, "MAX_PARSE_SECONDS", -1)
     with pytest.raises(PastLimitError, match="seconds"):
         parser.parse("a b\n")
+
+
+def test_an_endless_statement_is_past_the_limit():
+    with pytest.raises(PastLimitError):
+        shell.parse("a|" * 30_000 + "a")

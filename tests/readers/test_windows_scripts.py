@@ -184,3 +184,7 @@ def test_a_download_reaches_invoke_expression(text):
 @pytest.mark.parametrize(("parser", "mistake"), [(powershell, "$a = 1 + *"), (batch, "for a")])
 def test_what_stays_unread_is_named(parser, mistake):
     assert parser.parse(f"a\n{mistake}\nb").unread == ((2, 2 + len(mistake)),)
+
+
+def test_a_bracket_left_open_at_the_end_is_named():
+    assert powershell.parse("param(").unread == ((5, 6),)

@@ -279,7 +279,7 @@ class Parser(Pipelines):
         return self._parameter_list()
 
     def _parameter_list(self) -> list[Declared]:
-        start = self.position
+        start = self.position - 1
         parameters = []
         try:
             while (attributes := self._attributes()) is not None and (found := self.take(VARIABLE)):

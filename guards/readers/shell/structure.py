@@ -7,8 +7,9 @@ from typing import cast
 import tree_sitter
 import tree_sitter_bash
 
+from guards.core.limits import PastLimitError
 from guards.readers.cursor import Cursor
-from guards.readers.shell.masking import CLOSERS, COMMAND, Counting, Token
+from guards.readers.shell.masking import CASE, CLOSERS, COMMAND, FOR, PATTERNS, Counting, Token
 from guards.readers.shell.syntax import (
     Arithmetic,
     Block,
@@ -26,9 +27,33 @@ from guards.readers.shell.syntax import (
 
 # Every mask is padded to this width, so a node's offset says which token it starts with.
 _WIDTH = 10
+# The grammar cannot be interrupted, so it gets no more than it parses in about a second.
+_MAX_TOKENS = 50_000
 _JOINERS = ("|", "&&", "||")
 _COMPOUNDS = {"if_statement", "while_statement", "for_statement", "case_statement"}
 _STATEMENTS = {"command", "list", "pipeline", "subshell", "compound_statement", *_COMPOUNDS}
+# The keywords that may come next in an open compound command, and the stage that each begins.
+_MAY_FOLLOW = {
+    "if": ("then",),
+    "then": ("elif", "else", "fi"),
+    "else": ("fi",),
+    "while": ("do",),
+    "until": ("do",),
+    FOR: ("do",),
+    "do": ("done",),
+    CASE: (PATTERNS, "esac"),
+    PATTERNS: (";;", "esac"),
+    "{": ("}",),
+    "(": (")",),
+}
+_STAGES = {
+    "then": "then",
+    "elif": "if",
+    "else": "else",
+    "do": "do",
+    PATTERNS: PATTERNS,
+    ";;": CASE,
+}
 
 
 def nest(tokens: list[Token], cursor: Cursor, depth: int = 0) -> list[Node]:
@@ -80,6 +105,8 @@ def _parser() -> tree_sitter.Parser:
 
 
 def _parse(tokens: list[Token]) -> list[Node] | None:
+    if len(tokens) > _MAX_TOKENS:
+        raise PastLimitError(f"one statement has more than {_MAX_TOKENS:,} commands and keywords")
     if not _is_plausible(tokens):
         return None
     outline = "".join([token.mask.ljust(_WIDTH) for token in tokens]) + "\n"
@@ -106,29 +133,6 @@ def _is_plausible(tokens: list[Token]) -> bool:
                 opened.pop()
         previous = mask
     return not opened
-
-
-_MAY_FOLLOW = {
-    "if": ("then",),
-    "then": ("elif", "else", "fi"),
-    "else": ("fi",),
-    "while": ("do",),
-    "until": ("do",),
-    "for v ;": ("do",),
-    "do": ("done",),
-    "case w in": ("p )", "esac"),
-    "p )": (";;", "esac"),
-    "{": ("}",),
-    "(": (")",),
-}
-_STAGES = {
-    "then": "then",
-    "elif": "if",
-    "else": "else",
-    "do": "do",
-    "p )": "p )",
-    ";;": "case w in",
-}
 
 
 def _command(token: Token) -> Node:

@@ -27,10 +27,10 @@ git log --oneline | sort | uniq -c |
   while read -r count _; do total=$((total + count * $(echo 2))); done 2>/dev/null
 \rm -f "$out"/*.{tar,zip} >>log 2>&1 --verbose
 if ! diff <(ls a) <(ls b); then :; elif (cd a); then cat <<-NOTE | tee notes; fi
-	Built `date` in $here, for \$0.
-	 NOTE
-	NOTE
-"""
+→Built `date` in $here, for \$0.
+→ NOTE
+→NOTE
+""".replace("→", "\t")
 ATOMS = [
     *(
         "a",
