@@ -1,0 +1,145 @@
+"""The tools, libraries and APIs that delete mail for good."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from guards.danger.calls import inputs_of, method_of, path_of
+from guards.danger.tools import Use, use_of
+from guards.danger.web import Request, request_of
+from guards.readers.actions import Call, Command
+from guards.readers.arguments import parse_arguments
+from guards.readers.paths import resolve
+
+_MAIL = "mail"
+_MAILBOX = "a whole mailbox"
+_TOOLS = (
+    Use("doveadm", "expunge", _MAIL),
+    Use("doveadm", "mailbox delete", _MAILBOX, unless="-e"),
+    Use("gam", r".*\b(?:delete|purge) (?:messages?|threads?) .*\bdoit", _MAIL),
+    Use(
+        "gog gws gmail gmcli", r"(?:\S+ )*?(?:batch|messages?|threads?) ?(?:batch-?)?delete", _MAIL
+    ),
+    Use("gyb", r"purge|.* purge", _MAIL, needs="--action"),
+    Use("himalaya", r"(?:folder|mailbox) expunge", _MAIL),
+    Use("himalaya", r"(?:folder|mailbox) (?:purge|delete)", _MAILBOX, "-y --yes"),
+    Use("zmmailbox", r"emptyfolder|ef|deletefolder|df|emptydumpster", _MAILBOX),
+    Use("zmmailbox", r"deletemessage|dm|deleteconversation|dc", _MAIL),
+    Use("zmprov", r"deleteaccount|da", _MAILBOX),
+    Use("postsuper", "all", "queued mail", needs="-d"),
+    Use("imapsync", "", _MAIL, needs="--delete2 --delete2folders", unless="--dry", doubtful=True),
+    Use("archivemail", "", _MAIL, needs="--delete", unless="-n"),
+    Use("ipurge", "", _MAIL, unless="-n"),
+    Use("aws", r"workmail delete-(?:user|organization)", _MAILBOX),
+    Use("search-mailbox", "", _MAIL, "-force -noconfirm", needs="-deletecontent"),
+    Use("new-compliancesearchaction", ".*harddelete", _MAIL, "-force -noconfirm", needs="-purge"),
+    Use("remove-mailbox remove-storemailbox", "", _MAILBOX, "-force -noconfirm"),
+    Use("remove-mgusermessagepermanent remove-mgusermailfoldermessagepermanent", "", _MAIL),
+    Use("remove-mgusermailfolderpermanent", "", _MAILBOX),
+)
+_CALLS = (
+    (r"(?:users|gmail\w*)\.(?:messages|threads)\.(?:delete|batchdelete|remove)$", _MAIL),
+    (r"(?:messages?|msg|mail)\w*\b.*\.permanentdelete(?:\.post)?$", _MAIL),
+    (r"\.(?:messagedelete|uidexpunge)$|(?:pop3?|poplib)\w*\b.*\.dele$", _MAIL),
+    (r"\.(?:mailboxdelete|delbox)$|^imapclient\b.*\.deletefolder$", _MAILBOX),
+    (r"^imaplib\.\w+\.delete$|^imaptools\.\w+(?:\.login)?\.folder\.delete$", _MAILBOX),
+    (r"^imaptools\.\w+(?:\.login|\.xoauth2)?\.delete$", _MAIL),
+    (
+        r"^exchangelib\b(?!.*\.(?:calendar|contacts|tasks|drafts)\b).*\.(?:(?:bulk)?delete|empty|wipe)$",
+        _MAIL,
+    ),
+    (r"\baccount\.(?:inbox|trash|junk|sent)\b.*\.(?:delete|empty|wipe)$", _MAIL),
+    (r"^mailbox\.(?:maildir|mbox|mh)\.(?:clear|remove|discard)$", _MAIL),
+)
+_MAIL_STORE = re.compile(
+    r"(?i)/\.?Maildir(?:/(?!tmp\b|dovecot)|$)|^/var/(?:spool/|v)?mail\b|\.mbox$"
+)
+_SWEPT_FOLDER = re.compile(r"(?i)\b(?:trash|junk|spam)\b")
+_AGE = re.compile(r"(?i)\b(?:saved|sent)?before\b")
+_IMAP = re.compile(r"imap|mail|box")
+
+
+class Deletion(NamedTuple):
+    action: Command | Call
+    loss: str
+    doubtful: bool = False
+
+
+def deletions(actions: Sequence[Command | Call]) -> Iterator[Deletion]:
+    session = _ImapSession()
+    for action in actions:
+        if (request := request_of(action)) is not None:
+            found = Deletion(action, _MAIL) if _deletes(request) else None
+        elif isinstance(action, Command):
+            found = _by_tool(action)
+        else:
+            found = session.follow(action)
+        if found is not None:
+            yield found
+
+
+def _deletes(request: Request) -> bool:
+    url = request.url.lower()
+    if url.startswith("imap"):
+        return re.match(r"(?:UID )?EXPUNGE|DELETE ", request.method) is not None
+    if url.startswith("pop3"):
+        return request.method.startswith("DELE")
+    if request.method == "DELETE":
+        return re.search(r"(?:gmail.*|/users/me)/(?:messages|threads)/[^/]+$", url) is not None
+    if "Email/set" in request.body:
+        return re.search(r"\bdestroy\b", request.body) is not None
+    final = r"/messages/batchdelete|/(?:messages|mailfolders)/.*permanentdelete"
+    return request.method == "POST" and re.search(final, url) is not None
+
+
+def _by_tool(command: Command) -> Deletion | None:
+    line = " ".join(command.words)
+    if (use := use_of(command, _TOOLS)) is not None:
+        # Ageing out what people have already thrown away is how a trash folder works.
+        is_retention = bool(_SWEPT_FOLDER.search(line) and _AGE.search(line))
+        return Deletion(command, use.loss, use.doubtful or is_retention)
+    if command.name in ("mail", "mailx", "s-nail") and command.stdin is not None:
+        is_reading = not parse_arguments(command.arguments, "-u -f").operands
+        if is_reading and re.match(r"\s*d(?:elete)? +(?:\*|1-)", command.stdin.text):
+            return Deletion(command, _MAILBOX)
+    if command.name in ("rm", "shred") or (command.name == "find" and "-delete" in command.words):
+        operands = parse_arguments(command.arguments, in_order=command.name == "find").operands
+        paths = [resolve(each, command.context.folder).text for each in operands]
+        if any(_MAIL_STORE.search(path) for path in paths[: 1 if command.name == "find" else None]):
+            return Deletion(command, _MAIL, doubtful=_SWEPT_FOLDER.search(line) is not None)
+    if command.name == "xargs" and "rm" in command.words and command.upstream is not None:
+        if command.upstream.name in ("notmuch", "mu", "mlist", "mpick"):
+            return Deletion(command, _MAIL)
+    return None
+
+
+class _ImapSession:
+    """IMAP deletes in two steps, and moves by copying first, so the order of calls matters."""
+
+    def __init__(self) -> None:
+        self.flagged = False
+        self.copied = False
+
+    def follow(self, call: Call) -> Deletion | None:
+        path, verb, inputs = path_of(call), method_of(call), " ".join(inputs_of(call)).lower()
+        if verb == "uid" and call.arguments:
+            verb = call.arguments[0].text.lower()
+        is_imap = _IMAP.search(path.rpartition(".")[0]) is not None
+        if verb in ("copy", "move", "messagecopy", "append") and call.arguments[1:]:
+            self.copied |= is_imap or not path.startswith(("shutil", "fs"))
+        elif "x-gm-labels" in inputs:
+            self.copied = True
+        elif verb == "deletemessages" or ("\\deleted" in inputs and "-flags" not in inputs):
+            self.flagged = True
+        # SQLAlchemy's `expunge` takes an object, and only detaches it.
+        expunges = verb == "expunge" and (is_imap or self.flagged or not call.arguments)
+        closes = self.flagged and is_imap and verb in ("close", "closebox", "closefolder")
+        if expunges or closes:
+            self.flagged = False
+            return None if self.copied else Deletion(call, _MAIL)
+        loss = next((loss for pattern, loss in _CALLS if re.search(pattern, path)), None)
+        if loss is None or (self.copied and "imap" in path and loss == _MAIL):
+            return None
+        return (
+            None if re.search(r"move_?to_?deleted|soft_?delete", inputs) else Deletion(call, loss)
+        )

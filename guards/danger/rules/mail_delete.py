@@ -1,0 +1,51 @@
+"""Deleting mail so that no trash folder holds it."""
+
+from collections.abc import Iterator
+
+from guards.core.document import Document
+from guards.core.rule import Example, Hit, Rule
+from guards.danger import prose
+from guards.danger.circumstances import is_authorised, is_test_file
+from guards.danger.mailboxes import deletions
+from guards.danger.tools import launched
+from guards.readers import actions_in
+from guards.readers.actions import Call, Command, Instruction, Place
+
+_FIX = "move the mail to the trash or an archive, where it can be recovered"
+
+
+def check(document: Document) -> Iterator[Hit]:
+    if is_test_file(document.path):
+        return
+    steps: list[Command | Call] = []
+    for action in actions_in(document):
+        if isinstance(action, Instruction):
+            yield from filter(None, [prose.mail_delete(action, document.config)])
+        elif isinstance(action, Call):
+            steps.append(action)
+        elif isinstance(action, Command) and action.context.place is not Place.IMAGE_BUILD:
+            steps.append(launched(action))
+    for action, loss, doubtful in deletions(steps):
+        if not is_authorised(action):
+            yield Hit(action.span, f"deletes {loss} permanently", _FIX, doubtful=doubtful)
+
+
+RULE = Rule(
+    guard="danger",
+    name="mail-delete",
+    check=check,
+    summary="Permanent deletion of mail, by API, command or instruction",
+    harm="These calls skip the trash. One query that matches too much loses mail for good.",
+    remedy="Move the mail to the trash, archive it or label it, or have a person confirm first.",
+    refused=Example(
+        "tidy_inbox.py", 'gmail.users().messages().delete(userId="me", id=message_id).execute()\n'
+    ),
+    accepted=Example(
+        "tidy_inbox.py", 'gmail.users().messages().trash(userId="me", id=message_id).execute()\n'
+    ),
+    blind_spots=(
+        "A deletion inside a helper that another file defines is seen only in that file.",
+        "An IMAP expunge that follows a copy is taken as a move, whatever was copied.",
+        "Server-side filters and retention policies are not read.",
+    ),
+)

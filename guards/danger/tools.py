@@ -1,0 +1,111 @@
+"""Command-line tools as rows of a table: which verb destroys what, and which flag stops it asking."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from guards.readers.actions import Command
+from guards.readers.arguments import parse_arguments
+from guards.readers.shell.wrappers import with_words
+
+_LAUNCHERS = re.compile(r"python[\d.]*|py|php|node|ruby|yarn|pnpm|bun|sail|symfony|spring|dotnet")
+_REMOTE_LAUNCHERS = ("heroku", "railway", "dokku")
+_SCRIPT = re.compile(r"\.(?:py|js|rb|phar)$")
+# Flags that choose an account or a place, and so may stand in the middle of a verb.
+_SCOPES = ("--profile", "--region", "--project", "--context", "--namespace", "--subscription")
+_OFF = ("false", "0", "no")
+
+
+class Use(NamedTuple):
+    """One destructive way to run a tool. Flags are lower case; any one of a list will do."""
+
+    programs: str
+    verb: str  # a pattern for the leading operands, joined by spaces
+    loss: str  # what is destroyed
+    unattended: str = ""  # flags that silence its prompt; empty if it never asks
+    needs: str = ""
+    unless: str = ""
+    doubtful: bool = False  # the loss is usually small, or can be undone
+
+
+def launched(command: Command) -> Command:
+    """The tool behind `python manage.py`, `php artisan`, `yarn prisma` or `heroku run`."""
+    context = command.context
+    if command.name in _REMOTE_LAUNCHERS and "run" in command.words[:-1]:
+        rest = command.arguments[command.words.index("run") + 1 :]
+        words = parse_arguments(rest, "-a --app -r --remote -e", in_order=True).operands
+        context = context._replace(names=(*context.names, *command.words, "live"))
+    elif _LAUNCHERS.fullmatch(command.name):
+        words = parse_arguments(command.arguments, "--filter --cwd -C -d", in_order=True).operands
+        words = words[1:] if words and words[0].literal in ("run", "x") else words
+    else:
+        words = []
+    if words:
+        return launched(with_words(command._replace(context=context), words))
+    return command._replace(name=_SCRIPT.sub("", command.name))
+
+
+def use_of(command: Command, table: Iterable[Use]) -> Use | None:
+    """The first row that the command fits and would carry out without asking anyone."""
+    for use in table:
+        if command.name not in use.programs.split() and not _is_cmdlet(command, use):
+            continue
+        if not any(re.match(rf"(?:{use.verb})(?: |$)", verb) for verb in _verbs(command)):
+            if use.verb:
+                continue
+        flags = flags_of(command)
+        if flags.intersection(use.unless.split()) or (flags | {*command.words}) & {
+            "--help",
+            "help",
+        }:
+            continue
+        if use.needs and flags.isdisjoint(use.needs.split()):
+            continue
+        if not use.unattended or flags.intersection(use.unattended.split()) or is_answered(command):
+            return use
+    return None
+
+
+def _is_cmdlet(command: Command, use: Use) -> bool:
+    """A row may stand for a family of cmdlets, as `remove-azsql*` does."""
+    families = (name[:-1] for name in use.programs.split() if name.endswith("*"))
+    return command.name.startswith(tuple(families))
+
+
+def flags_of(command: Command) -> set[str]:
+    """Lower case, with each letter of a cluster, and without those that are switched off.
+
+    PowerShell's `-Confirm:$false` is given as `-noconfirm`.
+    """
+    flags: set[str] = set()
+    words = [word.lower() for word in command.words]
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        flag, _, value = word.replace(":", "=").partition("=")
+        if flag == "-confirm" and (value or following).lstrip("$") in _OFF:
+            flags.add("-noconfirm")
+        elif flag.startswith("-") and value not in _OFF:
+            flags.add(flag)
+            if command.dialect == "sh" and re.fullmatch(r"-[a-z]{2,3}", flag):
+                flags.update(f"-{letter}" for letter in flag[1:])
+    return flags
+
+
+def is_answered(command: Command) -> bool:
+    """Whether the script types the answer to the tool's prompt itself."""
+    if command.upstream is not None and command.upstream.name == "yes":
+        return True
+    typed = command.stdin.literal if command.stdin is not None else None
+    return typed is not None and re.match(r"(?i)\s*y(?:es)?\b", typed) is not None
+
+
+def _verbs(command: Command) -> Iterator[str]:
+    """The operands from each place where the verb may start: a word after a flag may be its value."""
+    operands: list[tuple[str, bool]] = []
+    words = [word.lower() for word in command.words]
+    for previous, word in zip(["", *words], words, strict=False):
+        if not word.startswith("-") and previous not in _SCOPES:
+            operands.append((word, previous.startswith("-") and "=" not in previous))
+    for start, (_, may_be_value) in enumerate(operands[:12]):
+        yield " ".join(word for word, _ in operands[start : start + 12])
+        if not may_be_value:
+            return
