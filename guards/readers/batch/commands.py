@@ -277,7 +277,7 @@ class Parser(Words):
         return command(place, program._replace(parts=(Text(name),)) if is_name else program, *words)
 
     def _arguments(self, redirects: list[Redirect]) -> list[Word]:
-        words = []
+        words: list[Word] = []
         while True:
             self._redirects(redirects)
             end = self.position

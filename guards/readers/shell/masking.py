@@ -10,7 +10,7 @@ from typing import NamedTuple
 from guards.readers.cursor import UnclosedError
 from guards.readers.shell.quoting import arithmetic, read_arithmetic, read_word
 from guards.readers.shell.simple import read_list, read_redirect, read_simple, read_test, skip_lines
-from guards.readers.shell.source import BLANKS, WORD_END, Source
+from guards.readers.shell.source import BLANKS, JINJA, WORD_END, Source
 from guards.readers.shell.syntax import Arithmetic, Block, For, Redirect, Simple, Text, Word
 
 COMMAND, FOR, CASE, PATTERNS = "c", "for v ;", "case w in", "p )"
@@ -26,7 +26,7 @@ CLOSERS = {
 _ENDS_COMMAND = {COMMAND, *CLOSERS.values()}
 
 _KEYWORD = re.compile(
-    r";;&?|;&|&&|\|[|&]?|&(?!>)[!|]?|[;()]|\{%[^\n]{0,500}?%\}|\{#[^\n]{0,500}?#\}"
+    rf";;&?|;&|&&|\|[|&]?|&(?!>)[!|]?|[;()]|\{{[%#]{JINJA}[%#]\}}"
     r"|(?:if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|time|coproc"
     rf"|@test(?=[^\n]*\{{)|[{{}}!]|\[\[){WORD_END}"
 )

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 
 from guards.readers.cursor import UnclosedError
-from guards.readers.shell.source import Source
+from guards.readers.shell.source import JINJA, Source
 from guards.readers.shell.syntax import Arithmetic, Parameter, Part, Substitution, Text, Word
 
 # Runs of characters that mean only themselves, in each setting.
-_BARE = re.compile(r"""(?:\{\{ [^{}\n]{1,200}\}\}|[^ \t\r\n;&|()<>'"`$\\{]+|\{)++""")
+_BARE = re.compile(r"(?:\{\{ " + JINJA + r"""\}\}|[^ \t\r\n;&|()<>'"`$\\{]+|\{)++""")
 _IN_GROUP = re.compile(r"""[^\n()'"`$\\]+""")
 _IN_BRACES = re.compile(r"""[^}'"`$\\]+""")
 _IN_QUOTES = re.compile(r"""[^"`$\\]+""")

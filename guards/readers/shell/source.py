@@ -10,7 +10,9 @@ from guards.readers.shell.syntax import Block, Redirect
 T = TypeVar("T")
 
 # A carriage return or a byte order mark separates words, as its author meant it to.
-BLANKS = re.compile(r"(?:[ \t\r\ufeff]+|\\\r?\n)*+(?:#[^\n]*)?")
+BLANKS = re.compile(r"(?:[ \t\r]+|\A\ufeff|\\\r?\n)*+(?:(?<!\r)#[^\n]*)?")
+# The inside of a Jinja tag. It holds nothing with which a shell could start another command.
+JINJA = r"(?:[^{}\n;&|$`]|\|(?= ?\w+ ?[(|%}])){1,200}"
 WORD_END = r"(?=[ \t\r\n;&|()<>]|\\\r?\n|\Z)"
 
 

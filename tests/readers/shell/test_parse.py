@@ -77,6 +77,14 @@ def test_a_mistake_is_named_and_hides_nothing(mistake):
     assert parsed.unread[0][0] >= len("before x\n")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [": {{ ; rm x; : }}", ": {{ | rm x; }}", "{% ; rm x; %}", ": \r#; rm x", ": \ufeff#; rm x"],
+)
+def test_leniency_hides_no_command(text):
+    assert "rm x" in map(sketch, nodes_of(Simple, parse(text)))
+
+
 def test_a_here_document_that_never_ends_is_named():
     assert parse("cat <<E\n E\nrm x\n").unread == ((8, 16),)
 
