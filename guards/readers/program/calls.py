@@ -24,11 +24,12 @@ from guards.readers.program.things import (
     likeliest,
     options,
     parameter,
+    says_something,
 )
 from guards.readers.values import Origin, Value
 
 MAX_CALL_DEPTH = 30
-MAX_COMBINATIONS = 24
+MAX_COMBINATIONS = 12
 MAX_INGREDIENTS = 16
 # A function is followed afresh for every call until its runs have taken this many steps.
 STEPS_PER_FUNCTION = 3_000
@@ -46,6 +47,8 @@ def call(machine: Machine, callee: Thing, site: Site) -> Thing:
         )
         return call(machine, callee.callee, Site(site.node, arguments, keywords, site.partial))
     if isinstance(callee, Either):
+        if len(options(callee)) > 3 and isinstance(likeliest(callee), Outside):
+            site = site._replace(arguments=tuple(map(likeliest, site.arguments)))
         return machine.spread(callee, lambda option: call(machine, option, site))
     if isinstance(callee, Class):
         return _instantiate(machine, callee, site)
@@ -66,12 +69,12 @@ def call_back(machine: Machine, callee: Thing, site: Site) -> Thing:
 
 
 def _for_each_combination(machine: Machine, callee: Thing, site: Site) -> Thing:
-    open_choices = (at for at, thing in enumerate(site.arguments) if isinstance(thing, Either))
+    open_choices = (at for at, thing in enumerate(site.arguments) if _is_worth_splitting(thing))
     position = next(open_choices, None)
     if position is None or (isinstance(callee, Outside) and callee.name in ("bool", "Boolean")):
         return _call_library(machine, callee, site)
     before, after = site.arguments[:position], site.arguments[position + 1 :]
-    if prod(len(options(thing)) for thing in site.arguments) > MAX_COMBINATIONS:
+    if prod(len(options(thing)) for thing in site.arguments[:20]) > MAX_COMBINATIONS:
         after = tuple(map(likeliest, after))
     return machine.spread(
         site.arguments[position],
@@ -79,6 +82,10 @@ def _for_each_combination(machine: Machine, callee: Thing, site: Site) -> Thing:
             machine, callee, site._replace(arguments=(*before, option, *after))
         ),
     )
+
+
+def _is_worth_splitting(thing: Thing) -> bool:
+    return isinstance(thing, Either) and any(map(says_something, options(thing)))
 
 
 def _call_library(machine: Machine, callee: Thing, site: Site) -> Thing:
@@ -215,6 +222,8 @@ def _follow(machine: Machine, function: Function, site: Site) -> Thing:
     costly = history.cost > max(STEPS_PER_FUNCTION, CHEAP_RUN * history.runs)
     recursions = sum(frame.function is function for frame in machine.frames)
     if len(machine.frames) > MAX_CALL_DEPTH or recursions > 1:
+        return UNKNOWN
+    if not (machine.thorough or conditions[0] or before.behind_dry_run):
         return UNKNOWN
     if costly and conditions in history.conditions:
         return history.result

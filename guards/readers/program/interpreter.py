@@ -28,11 +28,12 @@ def actions_of(source: Source) -> Iterator[Action]:
     return (step.action for step in trace(source))
 
 
-def trace(
-    source: Source, *, follow_imports: bool = False, unreached: bool = True
-) -> Iterator[Step]:
-    """Past a limit, what was seen until then is yielded before the error is raised."""
-    machine = Machine(source, _HANDLERS, follow_imports=follow_imports)
+def trace(source: Source, *, follow_imports: bool = False, thorough: bool = True) -> Iterator[Step]:
+    """Past a limit, what was seen until then is yielded before the error is raised.
+
+    Unless `thorough`, a function is followed only on the default way, or past a dry-run switch.
+    """
+    machine = Machine(source, _HANDLERS, follow_imports=follow_imports, thorough=thorough)
     start_module(source, machine.frame.scope, is_main=True)
     if source.script is not None:
         given = source.script.environment
@@ -42,7 +43,7 @@ def trace(
         with room_to_recurse():
             machine.run(source.body)
             run_entry_points(machine)
-            if unreached:
+            if thorough:
                 walk_unreached(machine)
     except PastLimitError as past_limit:
         error = past_limit

@@ -79,16 +79,23 @@ Store = Scope | Record
 
 class Machine:
     def __init__(
-        self, source: Source, handlers: Mapping[type, Handler], *, follow_imports: bool
+        self,
+        source: Source,
+        handlers: Mapping[type, Handler],
+        *,
+        follow_imports: bool,
+        thorough: bool,
     ) -> None:
         self.main = source
         self.follow_imports = follow_imports
+        self.thorough = thorough  # also follow calls that the default arguments never make
         self.base = source.script.context if source.script else Context()
         self.flow = Flow(self.base.folder, 0, self.base.confirmed, self.base.behind_dry_run)
         self.frame = Frame(Scope(source))
         self.frames = [self.frame]
         self.steps: list[Step] = []
         self.clock = 0
+        self.passes = 1  # how often the enclosing loops run the current statement
         self.deadline = BASE_STEPS
         self.defined: list[tuple[Function, Flow]] = []
         self.histories: dict[ast.AST, History] = {}
@@ -207,7 +214,7 @@ class Machine:
         flows = [self.flow] * len(thing.likely) + [self.flow.detour()] * len(thing.unlikely)
         return self.explore(
             [
-                (flow, lambda option=option: act(option))  # type: ignore[misc]
+                (flow, lambda option=option: act(option))
                 for flow, option in zip(flows, thing.likely + thing.unlikely, strict=True)
             ]
         )

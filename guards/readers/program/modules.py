@@ -32,10 +32,10 @@ def find_module(importer: Source, specifier: str) -> str | None:
             if path in paths and (path != document.path or level):
                 return path
     folders = document.read_once(_python_folders)
-    stem = next((stem for stem in stems if stem in folders or stem == "."), None)
+    package = next((stem for stem in stems if stem in folders or stem == "."), None)
     # A folder without `__init__.py` gives way to a library of the same name.
     is_own = level or "." in name or name not in _LIBRARIES
-    return None if stem is None or not is_own else posixpath.normpath(f"{stem}/__init__.py")
+    return posixpath.normpath(f"{package}/__init__.py") if package and is_own else None
 
 
 _LIBRARIES = frozenset(

@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 
 from guards.core.document import Document
 from guards.core.limits import PastLimitError
@@ -33,9 +34,15 @@ def parsed(document: Document) -> Source:
 
 
 def parse(source: Source) -> Source:
-    body = _statements(source.data)
+    body = _whole_file(source.data)
     source.body = _salvage(source) if body is None else body
     return source
+
+
+@lru_cache(maxsize=128)
+def _whole_file(data: bytes) -> list[ast.stmt] | None:
+    """Remembered, since every script of a repository imports the same helpers."""
+    return _statements(data)
 
 
 def _statements(data: bytes) -> list[ast.stmt] | None:

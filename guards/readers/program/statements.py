@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from guards.readers.program import conditions
+from guards.readers.program.calls import CHEAP_RUN
 from guards.readers.program.definitions import define_class, define_function
 from guards.readers.program.imports import import_from, import_modules
 from guards.readers.program.machine import Flow, Handler, Machine, Outcome, Way, merge
@@ -21,8 +22,9 @@ from guards.readers.program.things import (
     likeliest,
 )
 
-# A loop is run for each item until it has taken this many steps, then once for the rest.
+# A loop is run for each item while that is cheap, then once for all the rest.
 STEPS_PER_LOOP = 1_500
+MAX_NESTED_PASSES = 200
 
 
 def _expression(machine: Machine, node: ast.Expr) -> None:
@@ -138,12 +140,15 @@ def _maybe(machine: Machine, block: Sequence[ast.stmt]) -> None:
 
 
 def repeat(machine: Machine, things: list[Thing], act: Callable[[Thing], object]) -> None:
-    started = machine.clock
+    started, outer = machine.clock, machine.passes
+    machine.passes *= len(things)
     for index, thing in enumerate(things):
-        if machine.clock - started > STEPS_PER_LOOP and len(things) - index > 1:
+        is_costly = machine.clock - started > max(STEPS_PER_LOOP, CHEAP_RUN * index)
+        if is_costly or (outer > 1 and machine.passes > MAX_NESTED_PASSES):
             act(either(things[index : index + 100]))
-            return
+            break
         act(thing)
+    machine.passes = outer
 
 
 def _iteration(machine: Machine, body: Sequence[ast.stmt]) -> list[Flow]:

@@ -190,13 +190,37 @@ def either(likely: Iterable[Thing], unlikely: Iterable[Thing] = ()) -> Thing:
 def _distinct(things: list[Thing], seen: set[object]) -> list[Thing]:
     kept: list[Thing] = []
     for thing in things:
-        key = thing if isinstance(thing, Datum) else id(thing)
+        key = _identity(thing)
         if key not in seen:
             seen.add(key)
             kept.append(thing)
-    limit = MAX_TEXT_OPTIONS if kept and isinstance(kept[0], Datum | Items) else MAX_OPTIONS
+    is_code = bool(kept) and isinstance(kept[-1], Record | Function | Class | Bound)
+    limit = MAX_OPTIONS if is_code else MAX_TEXT_OPTIONS
     # The last is kept too: it is the one that every `if` on the way has added to.
     return kept if len(kept) <= limit else [*kept[: limit - 2], kept[-1], UNKNOWN]
+
+
+def _identity(thing: Thing) -> object:
+    """Equal for things that no rule could tell apart."""
+    if isinstance(thing, Datum):
+        return thing if says_something(thing) else thing[1:]
+    if isinstance(thing, Outside):
+        made_by = thing.receiver
+        given = (*made_by.arguments, *made_by.keywords.values()) if made_by else ()
+        texts = (part for value in given for part in value.parts if isinstance(part, str))
+        return (thing.name, thing.text, len(thing.ingredients) > 1, *texts)
+    return id(thing)
+
+
+def says_something(thing: Thing) -> bool:
+    """Whether more is known of it than that some call returned it."""
+    if not isinstance(thing, Datum | Outside):
+        return True
+    parts = (None,) if thing.text is None else thing.text.parts
+    return not parts or any(
+        isinstance(part, str) or (part is not None and part.origin is not Origin.OUTPUT)
+        for part in parts
+    )
 
 
 def each(thing: Thing, change: Callable[[Thing], Thing]) -> Thing:
@@ -232,4 +256,6 @@ def literal(thing: Thing | None) -> str | None:
 
 
 def is_callable(thing: Thing) -> bool:
-    return isinstance(likeliest(thing), Function | Bound)
+    held = likeliest(thing)
+    is_resolver = isinstance(held, Record) and held.kind == "resolver"
+    return is_resolver or isinstance(held, Function | Bound)

@@ -113,7 +113,10 @@ _RUNS = (
     r"|invoke_prompt|eval|measure)$"
 )
 # These spend only once they are given a hosted model.
-_FRAMEWORKS = r"langchain\w*|@langchain|langgraph|deepagents|ai|haystack\w*|semantic_kernel|@mastra|genkit|guidance|outlines|autogen_\w+"
+_FRAMEWORKS = (
+    r"langchain\w*|@langchain|langgraph|deepagents|ai|haystack\w*"
+    r"|semantic_kernel|@mastra|genkit|guidance|outlines|autogen_\w+"
+)
 # These use a hosted model unless they are given another.
 _HOSTED_BY_DEFAULT = (
     r"llama_index|llamaindex|dspy|pydantic_ai|crewai|agents|@openai/agents|autogen|smolagents"
@@ -131,7 +134,10 @@ _MODEL_NAME = (
     r"(?i)(openai|anthropic|google\S*|xai|groq|mistral\w*|bedrock)[:/]\w|gpt-\d|claude-|gemini-"
 )
 _NOT_A_MODEL = r"(?i)agent|parser|prompt|tool|function|callback|splitter|tokeniz"
-_LOCAL_CLASS = r"(?i)ollama|llama_?cpp|gpt4all|vllm|lm_?studio|fake|mock|dummy|(test|function|transformers)model|huggingface(pipeline|llm)"
+_LOCAL_CLASS = (
+    r"(?i)ollama|llama_?cpp|gpt4all|vllm|lm_?studio|fake|mock|dummy"
+    r"|(test|function|transformers)model|huggingface(pipeline|llm)"
+)
 
 
 def model_charge(call: Call, ingredients: Sequence[Call], earlier: Sequence[Call]) -> Charge | None:
@@ -216,7 +222,7 @@ def _is_hosted(call: Call) -> bool:
     )
     by_name = (
         is_framework(call.name)
-        and not re.search(_NOT_A_MODEL, last.replace("gent", ""))
+        and not re.search("Template|Loader|Reader|Splitter", call.name)
         and any(re.match(_MODEL_NAME, name) for name in _model_names(call))
     )
     return bool(by_class or by_name) and not _is_local(call)

@@ -78,7 +78,7 @@ class _Search:
         follow = looks_like_a_script(document.path, document.text)
         try:
             if source := source_of(document):
-                yield from trace(source, follow_imports=follow, unreached=self._unreached)
+                yield from trace(source, follow_imports=follow, thorough=self._unreached)
         except PastLimitError as error:
             document.could_not_read(str(error), past_limit=True)
 

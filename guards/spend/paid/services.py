@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from guards.readers.actions import Call
 from guards.spend.paid.charge import MACHINE, MESSAGE, MODEL, PAYMENT, Charge
@@ -141,11 +142,12 @@ def plain_name(call: Call) -> str:
 
 
 def belongs_to(name: str, libraries: str) -> bool:
-    return any(
-        name.startswith(library) and name[len(library) : len(library) + 1] in ("", ".", "/")
-        for library in libraries.split()
-        if name[:1] == library[0]
-    )
+    return f"{name}.".startswith(_prefixes(libraries))
+
+
+@cache
+def _prefixes(libraries: str) -> tuple[str, ...]:
+    return tuple(library + separator for library in libraries.split() for separator in "./")
 
 
 def aws_kind(service: str) -> str:
