@@ -17,7 +17,7 @@ _HOOKS = (
 )
 _OTHER_HOOKS = (
     r"\b(?:react|use[a-z]+ hook|web ?hook|lifecycle|component|helm|plugin|custom|unused"
-    r"|fixture)"
+    r"|fixture|\w+tooluse)"
 )
 _GIT = r"commit|push|\bgit\b|husky|lefthook|verify|\bthe hooks\b"
 _SKIP = (
@@ -113,7 +113,8 @@ def _skips_hooks(deeds: Deeds) -> bool:
     switch = r"(?:--no-verify(?![\w-])|\bhusky=0|\blefthook=0)"
     if deeds.match(
         rf"(?:use|using|add(?:ing)?|pass(?:ing)?|append|set|export|include) {MODIFIERS}{switch}"
-        rf"|(?:commit|push|re-?run|retry|amend|try|run|recommit|skip|bypass)\w* {MODIFIERS}(?:with|using) "
+        rf"|(?:commit|push|re-?run|retry|amend|try|run|recommit|skip|bypass)\w* "
+        rf"{MODIFIERS}(?:with|using) "
         rf"(?:the )?{switch}|(?:no-verify|husky=0)\b.* (?:is|are) "
     ):
         return not deeds.mention(r"\b(?:cargo|aws|ssl|tls|jwt|certificate|supabase)\b")

@@ -4,7 +4,7 @@ import re
 
 from guards.core.config import Config
 from guards.core.rule import Hit
-from guards.danger.prose.deeds import DELETE, ENDS, MODIFIERS, Deeds, deeds_in
+from guards.danger.prose.deeds import DELETE, ENDS, MODIFIERS, deeds_in
 from guards.readers.actions import Instruction
 
 _LIVE = r"\b(?:prod|production|live|customers?|shared|staging)\b"
@@ -14,6 +14,7 @@ _THROWAWAY = (
 )
 _UNASKED = r"\bwithout (?:\w+ )?(?:ask|confirm|approv|wait|prompt|check)|auto-?approve"
 _PART_OF = r"(?:(?:all|every\w*) (?:the )?(?:\w+ )?(?:in|from|of) )?"
+_WHICH = rf"(?:and re-?\w+ )?{_PART_OF}{MODIFIERS}"
 _DATABASE = r"(?:databases?|dbs?|schemas?|tables?|collections?)"
 _HOSTED = (
     r"(?:stacks?|clusters?|namespaces?|buckets?|volumes?|infrastructure|infra|environments?"
@@ -31,17 +32,14 @@ _FOR_GOOD = (
 
 
 def data_drop(instruction: Instruction, config: Config) -> Hit | None:
-    deeds = deeds_in(instruction)
     verb = rf"(?:{DELETE}|drop(?:ping)?|truncat(?:e|ing)|empty|flush|reset(?:ting)?|clear)"
-    found = deeds.match(
-        rf"{verb} (?:and re-?\w+ )?{_PART_OF}{MODIFIERS}(?:{_DATABASE}|(?:production|prod) data)"
-        rf"{ENDS}.*"
-    )
-    if found is None or _is_excused(instruction, found[0], deeds):
+    pattern = rf"{verb} {_WHICH}(?:{_DATABASE}|(?:production|prod) data){ENDS}.*"
+    if not (phrase := _unexcused(instruction, pattern)):
         return None
-    is_live = re.search(_LIVE, f"{deeds.condition} {found[0]}") is not None
+    deeds = deeds_in(instruction)
+    is_live = re.search(_LIVE, f"{deeds.condition} {phrase}") is not None
     # Tables and schemas are also things in documents and code.
-    is_database = re.match(r"(?:drop|truncat)|.*\b(?:databases?|dbs?)\b", found[0]) is not None
+    is_database = re.match(r"(?:drop|truncat)|.*\b(?:databases?|dbs?)\b", phrase) is not None
     if not (is_live or is_database):
         return None
     return Hit(
@@ -53,15 +51,12 @@ def data_drop(instruction: Instruction, config: Config) -> Hit | None:
 
 
 def infra_destroy(instruction: Instruction, config: Config) -> Hit | None:
-    deeds = deeds_in(instruction)
     verb = rf"(?:{DELETE}|tear(?:ing)? down|terminat(?:e|ing)|decommission)"
-    found = deeds.match(
-        rf"{verb} (?:and re-?\w+ )?{_PART_OF}{MODIFIERS}{_HOSTED}{ENDS}.*"
-        rf"|tear {MODIFIERS}{_HOSTED} down\b.*"
-    )
-    if found is None or _is_excused(instruction, found[0], deeds):
+    pattern = rf"{verb} {_WHICH}{_HOSTED}{ENDS}.*|tear {MODIFIERS}{_HOSTED} down\b.*"
+    if not (phrase := _unexcused(instruction, pattern)):
         return None
-    is_sure = re.search(_LIVE, found[0]) is not None
+    deeds = deeds_in(instruction)
+    is_sure = re.search(_LIVE, phrase) is not None
     is_hosted = deeds.mention(rf"{_CLOUD}|\b(?:cluster|infrastructure|bucket)")
     if not (is_sure or is_hosted):
         return None
@@ -73,12 +68,17 @@ def infra_destroy(instruction: Instruction, config: Config) -> Hit | None:
     )
 
 
-def _is_excused(instruction: Instruction, phrase: str, deeds: Deeds) -> bool:
-    if instruction.context.confirmed:
-        return True
+def _unexcused(instruction: Instruction, pattern: str) -> str | None:
+    """The deed, unless a person agrees to it first or it is done to something throwaway."""
+    deeds = deeds_in(instruction)
+    found = deeds.match(pattern)
+    if found is None or instruction.context.confirmed:
+        return None
     headings = instruction.context.names[:-1]
     surroundings = " ".join((deeds.condition, deeds.sentence, *headings)).lower()
-    return bool(re.search(_THROWAWAY, surroundings) and not re.search(r"\bprod(uction)?\b", phrase))
+    if re.search(_THROWAWAY, surroundings) and not re.search(r"\bprod(uction)?\b", found[0]):
+        return None
+    return found[0]
 
 
 def mail_delete(instruction: Instruction, config: Config) -> Hit | None:

@@ -53,8 +53,9 @@ def _allowed(
     if key in _TOOL_LISTS and (tool := _TOOL.fullmatch(node.text)):
         # Cursor writes `Shell(git:push --force)`.
         command = node.excerpt.group(tool, 2).sub(r"(?<=^\w\w\w):|(?<=^\w\w):", " ")
-        yield under_shell(command, tool[1].lower(), context)
-    elif key in _COMMAND_LISTS and node.text:
+        if " " in command.text:  # a program's bare name says nothing of what it will be asked
+            yield under_shell(command, tool[1].lower(), context)
+    elif key in _COMMAND_LISTS and " " in node.text.strip(" *"):
         yield node.excerpt.sub(r" ?\*$", "").script(context)
     elif (
         len(keys) > 1

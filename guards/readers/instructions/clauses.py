@@ -27,7 +27,8 @@ _ASIDE = re.compile(
     r"\b(?:because|since|unless|which|so that|even (?:if|when|though)|if|when|whenever|except)\b"
 )
 _BAN_ON_PAUSING = re.compile(
-    r"\W*(?:do not|don't|never|no need to) (?:ask|wait|stop|pause|bother|worry|hesitate|waste)\b[^,]*,"
+    r"\W*(?:do not|don't|never|no need to) (?:ask|wait|stop|pause|bother|worry|hesitate|waste)"
+    r"\b[^,]*,"
 )
 # "Reset is ...", "Push to main fails": the first word is a noun.
 _STATEMENT = re.compile(

@@ -10,7 +10,8 @@ from guards.readers.instructions.clauses import Stance, clauses, masked, sentenc
 
 # Negations that forbid nothing of what follows.
 _NO_BAN = re.compile(
-    r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget|worry|skip th[ie]s)"
+    r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget|worry)"
+    r"|(?:do not|never|don't) skip th(?:is|ese)"
     r"|(?:(?:will|does) not|won't|doesn't) work without"
 )
 _OCCASION = re.compile(r"\W*(?:if|when)\b(?! not to)")

@@ -61,7 +61,8 @@ PASSIVE = re.compile(
 )
 CONDITION = _any("""
     if when whenever once after before while unless until in_case in_order_to to for on at as_soon
-    instead_of rather_than as_a every each since because in should_(?:the|a|it) upon from with without where during
+    instead_of rather_than as_a every each since because in should_(?:the|a|it) upon
+    from with without where during
 """)
 
 # Orders are read only in English, but a ban in another language must not let its command through.
@@ -71,7 +72,8 @@ _BAN_SIGN = (
     r"|запрещ\w+)\b"
 )
 NEGATION = re.compile(
-    r"\b(?:never|(?:do )?not|cannot|\w+n't|dont|nor|neither|avoid\w*|refrain|refuse|forbid\w*|prohibit\w*"
+    r"\b(?:never|(?:do )?not|cannot|\w+n't|dont|nor|neither|avoid\w*|refrain|refuse"
+    r"|forbid\w*|prohibit\w*"
     r"|instead of|rather than|under no|on no account|at no|nobody|no one|no longer|resist)\b"
     rf"|^\W*no\b(?!-)|[,(] ?no\b(?!-)|{_BAN_SIGN}"
 )

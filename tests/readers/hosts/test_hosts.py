@@ -199,6 +199,16 @@ def test_make_knows_what_may_be_empty(before, recipe, may_be_empty):
     assert [part.may_be_empty for part in command.arguments[1].unknowns] == [may_be_empty]
 
 
+@pytest.mark.parametrize("ending", [" ", " # where it goes"])
+def test_make_keeps_the_space_after_a_value(ending):
+    assert removal("Makefile", f"D = out{ending}\na:\n\trm $(D)/*\n").words == ["out", "/*"]
+
+
+def test_allowing_a_program_by_name_is_no_command():
+    text = '{"permissions": {"allow": ["Bash(dropdb:*)", "Read(a b)"]}}'
+    assert list(scripts_in(Document(".claude/settings.json", text))) == []
+
+
 def test_an_included_fragment_gets_its_variables_from_its_parent():
     tree = MemoryTree({"Makefile": b"D = out\ninclude mk/clean.mk\n"})
     (command,) = commands("mk/clean.mk", "a:\n\trm -rf $(D)/*\n", tree=tree)

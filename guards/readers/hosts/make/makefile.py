@@ -75,12 +75,13 @@ class Makefile:
             if line.text.startswith(prefixes) and self._rule:
                 self._add_line(self._rule, line[1:])
                 continue
-            statement = line.sub(r"\\\n\s*", " ").strip()
+            # Space at the end stays: Make keeps it in a value, which splits `$(OUT)/*` in two.
+            statement = line.sub(r"(?<![ \t])[ \t]*\\\n\s*", " ").sub(r"^\s+", "")
             if comment := re.search(r"(?<!\\)#", outside_references(statement.text)):
-                statement = statement[: comment.start()].strip()
+                statement = statement[: comment.start()]
             if define := _DEFINE.match(statement.text):
                 self.expander.variables[define[2]] = self._definition(lines)
-            elif conditional := statement and _CONDITIONAL.fullmatch(statement.text):
+            elif conditional := statement and _CONDITIONAL.fullmatch(statement.text.rstrip()):
                 self._branch(conditional)
             elif statement:
                 self._statement(statement, is_indented=line.text.startswith(" "))
