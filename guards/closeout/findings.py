@@ -1,6 +1,5 @@
 """Placing what the rules find in a message."""
 
-import re
 from collections.abc import Sequence
 from hashlib import sha256
 
@@ -16,8 +15,7 @@ class Account:
     """A change's message as a document that findings can point into."""
 
     def __init__(self, change: Change, message: Message) -> None:
-        # A waiver is a reviewed exception in a file. A message must not excuse itself.
-        text = re.sub(r"guards:(?=\s*allow)", "guards;", message.text)
+        text = message.text
         self._document = Document(message.source or "commit message", text)
         # Two commits with the same words are two findings, each with its own label.
         self._identity = change.commit or sha256(ascii(text.split()).encode()).hexdigest()
@@ -34,7 +32,7 @@ class Account:
     def note(self, span: Span, remark: str) -> Unchecked:
         """Shown, but never a reason to refuse."""
         line = self._document.line_at(span.start)
-        return Unchecked(self._document.path, f"line {line}: {remark}")
+        return Unchecked(self._document.path, f"line {line}: {remark}", is_note=True)
 
 
 def some_of(names: Sequence[str]) -> str:

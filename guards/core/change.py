@@ -41,7 +41,7 @@ class Blob(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """A rename is a deletion and an addition. Symlinks and submodules have no blob."""
+    """A rename is a deletion and an addition. Symlinks and submodules have no blobs."""
 
     path: str
     old: Blob | None

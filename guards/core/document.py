@@ -23,6 +23,7 @@ class Unchecked(NamedTuple):
     path: str
     reason: str
     past_limit: bool = False
+    is_note: bool = False  # it was read, but something in it could not be confirmed
 
 
 class Document:

@@ -50,6 +50,8 @@ class Rule(Generic[Check]):
     level: Level = "block"
     # Judges a file as a whole: once a file has a finding, editing it introduces no other.
     whole_file: bool = False
+    # A waiver is a reviewed exception in a file; a message must not excuse itself.
+    waivable: bool = True
 
     @property
     def id(self) -> str:

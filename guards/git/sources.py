@@ -108,7 +108,6 @@ def _edits(repository: Repository, differences: Iterable[Difference]) -> tuple[E
     return tuple(
         Edit(each.path, _blob(repository, each.old), _blob(repository, each.new))
         for each in differences
-        if each.old != each.new
     )
 
 

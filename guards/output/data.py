@@ -22,7 +22,16 @@ def report_data(report: Report) -> dict[str, object]:
     return {
         "findings": [ruling_data(each) for each in report.rulings if each.excuse is None],
         "excused": [ruling_data(each) for each in report.rulings if each.excuse is not None],
-        "unchecked": [entry._asdict() for entry in report.unchecked],
+        "unchecked": [
+            {"path": entry.path, "reason": entry.reason, "past_limit": entry.past_limit}
+            for entry in report.unchecked
+            if not entry.is_note
+        ],
+        "notes": [
+            {"path": entry.path, "note": entry.reason}
+            for entry in report.unchecked
+            if entry.is_note
+        ],
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from click import style
 
+from guards.core.document import Unchecked
 from guards.core.finding import Finding
 from guards.core.policy import Ruling
 from guards.core.report import Report
@@ -22,7 +23,7 @@ def render(report: Report) -> str:
         if each.excuse is not None
     ]
     notes += (
-        f"{style('unchecked', fg='yellow')}  {printable(entry.path)}  {printable(entry.reason)}"
+        f"{style(_label(entry), fg='yellow')}  {printable(entry.path)}  {printable(entry.reason)}"
         for entry in report.unchecked
     )
     return "\n\n".join(filter(None, [*blocks, "\n".join(notes)]))
@@ -32,7 +33,7 @@ def summary(report: Report) -> str:
     standing = [ruling for ruling in report.rulings if ruling.excuse is None]
     refusals = sum(ruling.blocks for ruling in standing)
     excused = len(report.rulings) - len(standing)
-    unread = len({entry.path for entry in report.unchecked})
+    unread = len({entry.path for entry in report.unchecked if not entry.is_note})
     parts = [
         plural(refusals, "refusal") if refusals else "passed",
         plural(len(standing) - refusals, "warning") if len(standing) > refusals else "",
@@ -74,6 +75,10 @@ def source_lines(finding: Finding, colour: str = "red") -> Iterator[str]:
     carets = "^" * max(_width(marked[start:end]), 1)
     pointer = style(f"{carets} {printable(finding.message)}", fg=colour)
     yield f"{'':>{max(5, len(str(lines[-1][0])))}} | {' ' * _width(marked[:start])}{pointer}"
+
+
+def _label(entry: Unchecked) -> str:
+    return "note" if entry.is_note else "unchecked"
 
 
 def _shown(text: str) -> str:

@@ -60,6 +60,12 @@ class Value(NamedTuple):
     def coming_from(self, origin: Origin) -> Unknown | None:
         return next((part for part in self.unknowns if part.origin is origin), None)
 
+    def unless_empty(self) -> "Value":
+        """For a use, such as `cd "$DIR"`, in which an entirely empty word does no harm."""
+        if len(self.parts) == 1 and not isinstance(self.parts[0], str):
+            return self._replace(parts=(self.parts[0]._replace(may_be_empty=False),))
+        return self
+
     def at(self, span: Span | None) -> "Value":
         return Value(self.parts, span, self.globs)
 

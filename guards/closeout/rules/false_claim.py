@@ -99,6 +99,7 @@ RULE: Rule[ChangeCheck] = Rule(
     guard="closeout",
     name="false-claim",
     check=check,
+    waivable=False,
     summary="A cited check matches no receipt of this content, or `Changed:` belies the diff.",
     harm=(
         "A reviewer trusts a result that was invented, altered, or got before the last edit, and "

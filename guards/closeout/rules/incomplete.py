@@ -87,6 +87,7 @@ RULE: Rule[ChangeCheck] = Rule(
     guard="closeout",
     name="incomplete",
     check=check,
+    waivable=False,
     summary="A required close-out is missing, or leaves something unaccounted for.",
     harm="Silence reads as success: a reviewer cannot tell what was skipped or left undone.",
     remedy=(

@@ -41,6 +41,7 @@ RULE: Rule[ChangeCheck] = Rule(
     guard="closeout",
     name="no-result",
     check=check,
+    waivable=False,
     summary="A `Verified:` line cites a call or a hope, not a result.",
     harm='"Ran pytest" is as true of a failing run as of a passing one, and reads as a pass.',
     remedy=(

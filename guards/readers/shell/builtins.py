@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
@@ -16,7 +17,7 @@ _MADE = "made folder"
 
 
 def set_options(words: list[str], options: frozenset[str]) -> frozenset[str]:
-    for word, following in zip(words, [*words[1:], ""], strict=True):
+    for word, following in pairwise([*words, ""]):
         if re.fullmatch(r"[-+][a-zA-Z]+", word):
             named = {*word, _SET_OPTIONS.get(following) if "o" in word else None}
             chosen = {option for option in _SET_OPTIONS.values() if option in named}
@@ -52,9 +53,7 @@ def _cd(command: Command, state: State) -> Outcome:
     target = operands[0] if operands else HOME
     if target.literal == "-":
         return _popd(command, state)
-    if len(target.parts) == 1 and target.unknowns:
-        target = join([target.unknowns[0]._replace(may_be_empty=False)])
-    folder = normalise(resolve(target, state.folder)).at(None)
+    folder = normalise(resolve(target.unless_empty(), state.folder)).at(None)
     left = state.variables.get(_FOLDER_STACK, (Option(()),))[0].fields
     moved = state.bind(_FOLDER_STACK, (Option((*left[-8:], state.folder)),))._replace(
         folder=folder,

@@ -28,7 +28,7 @@ _SAFETY_SWITCH = re.compile(
 _SETTING = re.compile(
     r"key|token|secret|passw|credential|profile|region|project|_(id|sid|url)$", re.I
 )
-_ONLY_MENTIONS = re.compile(r"\[|\b(test|echo|printf|case)\b|^\s*#")
+_ONLY_MENTIONS = re.compile(r"\[|\b(test|echo|printf|case|if|write-\w+)\b|^\s*#", re.IGNORECASE)
 
 
 class Operand(NamedTuple):
@@ -161,8 +161,8 @@ class Conditions:
     def _is_input(self, name: str) -> bool:
         """A switch is only ever tested; an input's value is used."""
         if name not in self._inputs:
-            use = re.compile(rf"\$\{{?{re.escape(name)}\b")
-            lines = (line for line in self._text.split("\n") if name in line and use.search(line))
+            use = re.compile(rf"(\$\{{?(env:)?|%){re.escape(name)}\b", re.IGNORECASE)
+            lines = (line for line in self._text.split("\n") if use.search(line))
             self._inputs[name] = not _SAFETY_SWITCH.search(name) and (
                 not name.isidentifier()
                 or _SETTING.search(name) is not None

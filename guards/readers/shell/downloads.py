@@ -10,8 +10,9 @@ from guards.readers.values import Value, join, known
 
 _CURL = (
     "-o -H -d -u -X -A -e -b -c -F -m -w -x -T -K -C -r -E --output --output-dir --header --data "
-    "--data-binary --data-raw --data-urlencode --json --user --request --user-agent --proto --retry "
-    "--retry-delay --max-time --connect-timeout --write-out --proxy --cacert --url --form --cookie"
+    "--data-binary --data-raw --data-urlencode --json --user --request --user-agent --proto "
+    "--retry --retry-delay --max-time --connect-timeout --write-out --proxy --cacert --url "
+    "--form --cookie"
 )
 _WGET = "-O -P -o -t -T -U -e --output-document --directory-prefix --header --tries --timeout"
 _POWERSHELL = "-uri -outfile -method -headers -body -source -destination -timeoutsec -contenttype"

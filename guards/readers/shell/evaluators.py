@@ -101,10 +101,8 @@ def _powershell(command: Command) -> Code:
         return Code("powershell", _decoded(encoded))
     if (file := parsed.value("-file")) is not None:
         return _from_file(command, "powershell", (file,))
-    if (
-        not parsed.operands
-        or (re.search(r"^-$|\.ps1$", parsed.words[0])
-        and " " not in parsed.words[0])
+    if not parsed.operands or (
+        re.search(r"^-$|\.ps1$", parsed.words[0]) and " " not in parsed.words[0]
     ):
         return _from_file(command, "powershell", tuple(parsed.operands))
     return Code("powershell", spaced(parsed.operands))

@@ -133,12 +133,13 @@ def _choices(pieces: Sequence[Options]) -> Iterator[tuple[Option, ...]]:
 
 def _expand_braces(parts: Sequence[Part], depth: int = 0) -> Iterator[Sequence[Part]]:
     for n, part in enumerate(parts):
-        if isinstance(part, Text) and not part.quoted and "{" in part.text and depth < 8:
-            if match := _BRACES.search(part.text):
-                for choice in match[1].split(","):
-                    text = Text(part.text[: match.start()] + choice + part.text[match.end() :])
-                    yield from _expand_braces([*parts[:n], text, *parts[n + 1 :]], depth + 1)
-                return
+        if not isinstance(part, Text) or part.quoted or "{" not in part.text or depth > 8:
+            continue
+        if match := _BRACES.search(part.text):
+            for choice in match[1].split(","):
+                text = Text(part.text[: match.start()] + choice + part.text[match.end() :])
+                yield from _expand_braces([*parts[:n], text, *parts[n + 1 :]], depth + 1)
+            return
     yield parts
 
 

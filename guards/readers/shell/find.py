@@ -41,7 +41,7 @@ def found_by(arguments: Sequence[Value]) -> Found:
         ):
             names.clear()  # what came before is what it skips
         negated = word.literal in ("!", "-not")
-    return Found([_selected(root, names) for root in roots], commands)
+    return Found([_selected(root.unless_empty(), names) for root in roots], commands)
 
 
 def _selected(root: Value, names: list[str]) -> Value:

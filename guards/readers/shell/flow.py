@@ -1,8 +1,6 @@
 """Follows every path through a script's control flow."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from guards.readers.shell import syntax
 from guards.readers.shell.conditions import Conditions, Operand
@@ -18,7 +16,7 @@ from guards.readers.shell.state import (
     only,
 )
 from guards.readers.shell.variables import look_up
-from guards.readers.values import Origin, Value, join, unknown
+from guards.readers.values import Origin, unknown
 
 
 class Flow(ABC):
@@ -47,37 +45,29 @@ class Flow(ABC):
     def expander(self, state: State) -> Expander: ...
 
     def walk(self, node: syntax.Node, state: State, tested: bool = False) -> Outcome:
-        match node:
-            case syntax.Simple():
-                return _after_errexit(self.simple(node, state, tested), tested)
-            case syntax.Pipeline():
-                outcome = self.pipeline(node, state, tested or node.negated)
-                return outcome.negated if node.negated else _after_errexit(outcome, tested)
-            case syntax.Block() if node.redirects:
-                return self.redirected(node, state, tested)
-            case syntax.Block() if node.subshell:
-                inside = self.in_subshell(node._replace(subshell=False), state, tested)
-                return _after_errexit(
-                    Outcome(*(each and leave(each, state) for each in inside)), tested
-                )
-            case syntax.Block():
-                return self._sequence(node.body, state, tested)
-            case syntax.Chain():
-                return self._chain(node, state, tested)
-            case syntax.If():
-                return self._if(node, state, tested)
-            case syntax.While():
-                return self._while(node, state, tested)
-            case syntax.For():
-                return self._for(node, state, tested)
-            case syntax.Case():
-                return self._case(node, state, tested)
-            case syntax.Function():
-                self.define(node)
-                return Outcome(state, None)
-            case syntax.Arithmetic():
-                self.expander(state).string(syntax.Word((node,), 0, 1))
-                return self.conditions.arithmetic(node.expression, state)
+        # Not a `match`: mypy never finishes narrowing this recursive union in one.
+        if isinstance(node, syntax.Simple):
+            return _after_errexit(self.simple(node, state, tested), tested)
+        if isinstance(node, syntax.Pipeline):
+            outcome = self.pipeline(node, state, tested or node.negated)
+            return outcome.negated if node.negated else _after_errexit(outcome, tested)
+        if isinstance(node, syntax.Block):
+            return self._block(node, state, tested)
+        if isinstance(node, syntax.Chain):
+            return self._chain(node, state, tested)
+        if isinstance(node, syntax.If):
+            return self._if(node, state, tested)
+        if isinstance(node, syntax.While):
+            return self._while(node, state, tested)
+        if isinstance(node, syntax.For):
+            return self._for(node, state, tested)
+        if isinstance(node, syntax.Case):
+            return self._case(node, state, tested)
+        if isinstance(node, syntax.Function):
+            self.define(node)
+            return Outcome(state, None)
+        self.expander(state).string(syntax.Word((node,), 0, 1))
+        return self.conditions.arithmetic(node.expression, state)
 
     def in_subshell(self, node: syntax.Node, state: State, tested: bool) -> Outcome:
         outer = self.returns, self.exits, self.breaks
@@ -94,32 +84,31 @@ class Flow(ABC):
         return Operand(expander.string(word))
 
     def _reach(self, node: syntax.Node, state: State | None, last: State, tested: bool) -> Outcome:
-        """Code that seems unreachable is read all the same: the seeming may be wrong."""
         if state is not None:
             return self.walk(node, state, tested)
-        self.in_subshell(node, last.detour(), tested)
+        self._read_anyway((node,), last)
         return NOWHERE
 
-    def _sequence(self, body: tuple[syntax.Node, ...], state: State, tested: bool) -> Outcome:
+    def _read_anyway(self, nodes: tuple[syntax.Node, ...], last: State) -> None:
+        """Code that seems unreachable is read all the same: the seeming may be wrong."""
+        state = last.detour()
+        for node in nodes:
+            state = self.in_subshell(node, state, tested=False).either or state
+
+    def _block(self, node: syntax.Block, state: State, tested: bool) -> Outcome:
+        if node.redirects:
+            return self.redirected(node, state, tested)
+        if node.subshell:
+            inside = self.in_subshell(node._replace(subshell=False), state, tested)
+            return _after_errexit(leave(inside, state), tested)
         outcome = Outcome(state, None)
-        for position, node in enumerate(body):
+        for position, child in enumerate(node.body):
             following = outcome.either
-            if following is None and self._in_dead_code:
-                following = state
-            elif following is None:
-                with self._dead_code():
-                    return self._reach(syntax.Block(body[position:]), None, state, tested)
-            state = following
-            outcome = self.walk(node, state, tested)
+            if following is None:
+                self._read_anyway(node.body[position:], state)
+                break
+            outcome, state = self.walk(child, following, tested), following
         return outcome
-
-    _in_dead_code = False
-
-    @contextmanager
-    def _dead_code(self) -> Iterator[None]:
-        self._in_dead_code = True
-        yield
-        self._in_dead_code = False
 
     def _chain(self, node: syntax.Chain, state: State, tested: bool) -> Outcome:
         success, failure = self.walk(node.first, state, True)
@@ -162,7 +151,11 @@ class Flow(ABC):
             else concatenate([expander.fields(word) for word in node.words])
         )
         items = distinct(
-            (Option((_as_item(field),), each.usual) for each in lists for field in each.fields),
+            (
+                Option((field.unless_empty(),), each.usual)
+                for each in lists
+                for field in each.fields
+            ),
             MAX_FIELDS,
         )
         if node.select:
@@ -200,27 +193,24 @@ class Flow(ABC):
         return merge_outcomes([*outcomes, Outcome(remaining, None)])
 
 
-def leave(inside: State, outside: State) -> State:
+def leave(subshell: Outcome, outside: State) -> Outcome:
     """Only what a subshell printed, and what it took to get through it, outlasts it."""
-    return outside._replace(
-        detours=inside.detours,
-        confirmed=inside.confirmed,
-        behind_dry_run=inside.behind_dry_run,
-        output=inside.output,
-    )
+
+    def after(inside: State) -> State:
+        return outside._replace(
+            detours=inside.detours,
+            confirmed=inside.confirmed,
+            behind_dry_run=inside.behind_dry_run,
+            output=inside.output,
+        )
+
+    return subshell.map(after)
 
 
 def _after_errexit(outcome: Outcome, tested: bool) -> Outcome:
     if not tested and outcome.failure is not None and "e" in outcome.failure.options:
         return Outcome(outcome.success, None)
     return outcome
-
-
-def _as_item(field: Value) -> Value:
-    """An unquoted list that comes out empty runs the body no time at all."""
-    if len(field.parts) == 1 and field.unknowns:
-        return join([field.unknowns[0]._replace(may_be_empty=False)], field.span)
-    return field
 
 
 def _is_test(node: syntax.Node) -> bool:

@@ -89,7 +89,7 @@ class Functions:
         self._costs[key] = max(self._costs[key], walker.machine.steps - steps)
         own = self._locals
         self.running, self._locals, walker.returns, walker.breaks = saved
-        return Outcome(*(each and _returned(each, outside, own) for each in outcome))
+        return outcome.map(lambda each: _returned(each, outside, own))
 
 
 def _returned(inside: State, outside: State, own: list[str]) -> State:

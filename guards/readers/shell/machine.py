@@ -130,7 +130,7 @@ class Machine:
         if code and code.text and command.name in ("eval", "invoke-expression"):
             outcome = self._evaluate(code.text, command, state, tested)
             if code.text.literal is None:  # it may have set anything
-                outcome = Outcome(*(each and each._replace(sourced=True) for each in outcome))
+                outcome = outcome.map(lambda each: each._replace(sourced=True))
             return outcome
         if code is not None:
             self._start(code, command)

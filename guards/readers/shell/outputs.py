@@ -91,7 +91,7 @@ def _path_printed(command: Command) -> Value | None:
             if listed.has("-filter", "-include") or len(listed.operands) > 1:
                 return None
             where = listed.value("-path", "-literalpath") or next(iter(listed.operands), known("."))
-            return where if where.globs else join([where, "/*"], globs=True)
+            return where if where.globs else join([where.unless_empty(), "/*"], globs=True)
     return None
 
 

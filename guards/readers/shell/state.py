@@ -1,6 +1,6 @@
 """What is known at one point of a script, and what is left of it where two paths meet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from guards.readers.values import START, Origin, Unknown, Value, unknown
@@ -89,6 +89,11 @@ class Outcome(NamedTuple):
     @property
     def negated(self) -> "Outcome":
         return Outcome(self.failure, self.success)
+
+    def map(self, change: Callable[[State], State]) -> "Outcome":
+        success = self.success and change(self.success)
+        same = self.failure is self.success
+        return Outcome(success, success if same else self.failure and change(self.failure))
 
 
 NOWHERE = Outcome(None, None)

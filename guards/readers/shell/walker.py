@@ -107,13 +107,11 @@ class Walker(Flow):
             if self.script.dialect == "powershell":
                 state = state.bind("_", only(printed or UNKNOWN_OUTPUT))
         machine.input = outer
-        success, failure = (each and leave(each, state) for each in outcome)
-        if success is not None and can_fail and "pipefail" not in state.options:
-            # The last stage succeeds on no input at all, so `set -e` does not notice.
-            if success.output is None or success.output.parts == UNKNOWN_OUTPUT.parts:
-                success = success._replace(
-                    output=unknown("output of a pipeline", may_be_empty=True)
-                )
+        success, failure = leave(outcome, state)
+        # The last stage succeeds on no input at all, so `set -e` does not notice.
+        hides_failure = can_fail and "pipefail" not in state.options
+        if hides_failure and success is not None and success.output in (None, UNKNOWN_OUTPUT):
+            success = success._replace(output=unknown("a pipeline's output", may_be_empty=True))
         return Outcome(success, failure or (success if can_fail else None))
 
     def redirected(self, node: syntax.Block, state: State, tested: bool) -> Outcome:

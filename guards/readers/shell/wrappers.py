@@ -8,7 +8,7 @@ from guards.readers.actions import Command, Place
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import base_name, resolve
 from guards.readers.shell.find import found_by
-from guards.readers.values import HOME, Value, join, known, unknown
+from guards.readers.values import HOME, Unknown, Value, join, known, unknown
 
 
 class _Prefix(NamedTuple):
@@ -18,24 +18,14 @@ class _Prefix(NamedTuple):
 
 
 _RUN_WITH = "--with --python -p --project --directory --env-file --extra --group --package --from"
-_PREFIXES = {
-    **dict.fromkeys(
-        ("command", "builtin", "nohup", "setsid", "busybox", "noglob", "unbuffer"), _Prefix()
-    ),
-    **dict.fromkeys(
-        ("caffeinate", "chronic", "fakeroot", "cross-env", "shx", "call", "winpty"), _Prefix()
-    ),
-    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx"), _Prefix(_RUN_WITH)),
-    **dict.fromkeys(
-        ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "rye"), _Prefix(_RUN_WITH, 0, "run")
-    ),
-    **dict.fromkeys(
-        ("bundle", "npm", "pnpm", "yarn", "mise", "asdf"), _Prefix("--filter -C", 0, "exec")
-    ),
-    **dict.fromkeys(
-        ("doppler", "op", "infisical", "dotenvx"), _Prefix("-c -p -f --config --env", 0, "run")
-    ),
-    **dict.fromkeys(("gosu", "su-exec", "taskset", "chrt"), _Prefix("", 1)),
+_PREFIX_GROUPS = {
+    "command builtin nohup setsid busybox noglob unbuffer caffeinate chronic fakeroot": _Prefix(),
+    "cross-env shx call winpty": _Prefix(),
+    "npx bunx pnpx uvx": _Prefix(_RUN_WITH),
+    "uv poetry pipenv pdm hatch pipx rye": _Prefix(_RUN_WITH, verb="run"),
+    "bundle npm pnpm yarn mise asdf": _Prefix("--filter -C", verb="exec"),
+    "doppler op infisical dotenvx": _Prefix("-c -p -f --config --env", verb="run"),
+    "gosu su-exec taskset chrt": _Prefix(skips=1),
     "sudo": _Prefix("-u -g -p -C -D -R -T -U -h --user --group --prompt --chdir"),
     "doas": _Prefix("-u -C"),
     "pkexec": _Prefix("--user"),
@@ -52,10 +42,12 @@ _PREFIXES = {
     "conda": _Prefix("-n -p --name", 0, "run"),
     "aws-vault": _Prefix("", 1, "exec"),
 }
+_PREFIXES = {name: prefix for names, prefix in _PREFIX_GROUPS.items() for name in names.split()}
 _SSH = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
 _CONTAINER = (
-    "-e -u -w -v -p -f -H -m -l --env --env-file --user --workdir --volume --mount --name --network "
-    "--net --entrypoint --platform --publish --file --project-name --profile --context --index --gpus"
+    "-e -u -w -v -p -f -H -m -l --env --env-file --user --workdir --volume --mount --name "
+    "--network --net --entrypoint --platform --publish --file --project-name --profile --context "
+    "--index --gpus"
 )
 _XARGS = "-I -n -P -d -L -s -E -a -j --max-args --max-procs --delimiter --arg-file --jobs"
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -159,19 +151,14 @@ def _xargs(command: Command) -> Iterator[Inner]:
 
 
 def _items(stdin: Value | None) -> list[Value]:
-    items: list[list[Value]] = [[]]
-    for part in stdin.parts if stdin else ():
-        if isinstance(part, str):
-            first, *rest = re.split(r"\s+", part)
-            items[-1].append(known(first))
-            items += ([known(text)] for text in rest)
-        else:
-            # An empty line gives xargs nothing to run on.
-            items[-1].append(
-                Value((part._replace(may_be_empty=part.may_be_empty and len(stdin.parts) > 1),))
-            )
-    found = [join(pieces, globs=bool(stdin and stdin.globs)) for pieces in items]
-    return [item for item in found if item.parts] or [unknown("item")]
+    if stdin is None or len(stdin.parts) == len(stdin.unknowns):
+        return [unknown("item")]
+    items: list[list[str | Unknown]] = [[]]
+    for part in stdin.parts:
+        first, *rest = re.split(r"\s+", part) if isinstance(part, str) else [part]
+        items[-1].append(first)
+        items += ([text] for text in rest)
+    return [item for pieces in items if (item := join(pieces, globs=stdin.globs)).parts]
 
 
 def _fill(words: Sequence[Value], marker: str, item: Value) -> list[Value]:

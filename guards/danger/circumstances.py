@@ -1,0 +1,30 @@
+"""What makes a destructive action acceptable, whatever it destroys."""
+
+import re
+
+from guards.readers.actions import Action, Command, Place
+
+_DRY_RUN_FLAG = re.compile(r"--?(dry-?run|what-?if|noop)([=:](true|\$true|client|server|1))?", re.I)
+_TEST_FILE = re.compile(
+    r"(^|/)(tests?|__tests__|specs?|testdata|e2e)/"
+    r"|(^|/)(test[_-][^/]*|conftest\.py|[^/]*[._-](tests?|spec)\.\w+|[^/]*\.bats)$",
+    re.IGNORECASE,
+)
+
+
+def is_dry_run(action: Action) -> bool:
+    return isinstance(action, Command) and any(map(_DRY_RUN_FLAG.fullmatch, action.words))
+
+
+def is_authorised(action: Action) -> bool:
+    """A person agreed to it, or it does nothing until one asks for the real thing."""
+    return action.context.confirmed or action.context.behind_dry_run or is_dry_run(action)
+
+
+def is_disposable(action: Action) -> bool:
+    """Its file system is thrown away afterwards."""
+    return action.context.place is not Place.MACHINE
+
+
+def is_test_file(path: str) -> bool:
+    return _TEST_FILE.search(path) is not None

@@ -1,0 +1,102 @@
+"""What would be lost: as the command is written, or after the accidents that it invites."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from guards.danger.filesystem.places import Prize, Worth, appraise, appraise_file, is_disk
+from guards.danger.filesystem.tools import Damage, Deed
+from guards.readers.actions import Context
+from guards.readers.paths import is_absolute, normalise, resolve
+from guards.readers.values import Origin, Unknown, Value, join
+
+# The least that each deed must reach to matter: `chmod -R u+w .` and `mv * old/` are routine.
+_THRESHOLDS = {
+    Deed.MIRRORS: Worth.SYSTEM,
+    Deed.MOVES: Worth.HOME,
+    Deed.OPENS_UP: Worth.SYSTEM,
+    Deed.TAKES_OVER: Worth.TOP_LEVEL,
+}
+_USUAL_ROOTS = r"/(tmp|var|usr|etc|opt|home|root|srv|lib|s?bin|boot|mnt|run)\b"
+
+
+class Accident(Enum):
+    EMPTY = auto()
+    FAILED_CD = auto()
+    STRAY_SPACE = auto()
+
+
+class Loss(NamedTuple):
+    deed: Deed
+    prize: Prize
+    target: Value
+    accident: Accident | None = None
+    emptied: tuple[Unknown, ...] = ()
+
+    @property
+    def is_guess(self) -> bool:
+        unseen = any(part.origin is Origin.UNSEEN for part in self.emptied)
+        return unseen or self.prize.worth is Worth.PERHAPS
+
+
+def losses(damage: Damage, context: Context, own_folder: str) -> Iterator[Loss]:
+    def at_stake(path: Value, folder: Value) -> Prize | None:
+        return _prize(damage.deed, resolve(path, folder), own_folder) if path.parts else None
+
+    for position, target in enumerate(damage.targets):
+        found: list[Loss] = []
+        if prize := at_stake(target, context.folder):
+            stray = _has_stray_space(damage, position)
+            found.append(Loss(damage.deed, prize, target, Accident.STRAY_SPACE if stray else None))
+        whole = resolve(target, context.folder)
+        for emptied in _ways_to_be_empty(whole):
+            path, folder = (_without(each, emptied) for each in (target, context.folder))
+            # `rm` refuses `./`, and `rm -f /*` finds no plain file to delete.
+            if (prize := at_stake(path, folder)) and path.text not in (".", "./"):  # noqa: SIM102
+                if damage.deed is not Deed.DELETES_FILES or prize.worth is not Worth.ROOT:
+                    found.append(Loss(damage.deed, prize, target, Accident.EMPTY, emptied))
+        if context.folder_if_cd_failed and not is_absolute(target):  # noqa: SIM102
+            if prize := at_stake(target, context.folder_if_cd_failed):
+                found.append(Loss(damage.deed, prize, target, Accident.FAILED_CD))
+        if found:
+            yield min(found, key=lambda loss: loss.is_guess)
+
+
+def _prize(deed: Deed, path: Value, own_folder: str) -> Prize | None:
+    if deed in (Deed.OVERWRITES, Deed.FORMATS):
+        if is_disk(path):
+            return Prize(
+                "the disk " + path.text.removeprefix("\\\\.\\PhysicalDrive "), Worth.SYSTEM
+            )
+        return appraise_file(normalise(path), deleted=False)
+    prize = appraise(path, own_folder)
+    if deed is Deed.DELETES_FILES and prize is not None and not prize.contents:
+        return None
+    if prize is None and deed in (Deed.DELETES_FILES, Deed.DELETES_TREE, Deed.OPENS_UP):
+        prize = appraise_file(normalise(path), deleted=True)
+    return prize if prize and prize.worth >= _THRESHOLDS.get(deed, Worth.PERHAPS) else None
+
+
+def _ways_to_be_empty(path: Value) -> list[tuple[Unknown, ...]]:
+    """Each unknown on its own, then all together."""
+    open_ = tuple(dict.fromkeys(part for part in path.unknowns if part.may_be_empty))
+    return [(part,) for part in open_[:8]] + ([open_] if len(open_) > 1 else [])
+
+
+def _without(path: Value, emptied: tuple[Unknown, ...]) -> Value:
+    return join((part for part in path.parts if part not in emptied), path.span, path.globs)
+
+
+def _has_stray_space(damage: Damage, position: int) -> bool:
+    """`/usr /lib/old`, `~/ .cache`, `build/ *`, `* .o`: two words that were meant as one."""
+    word = damage.targets[position].text
+    before = damage.targets[position - 1].text if position else ""
+    after = "".join(each.text for each in damage.targets[position + 1 : position + 2])
+    if word in ("*", "/*", "/") and before and "*" not in before:
+        return word != "*" or before.endswith("/")
+    if word.endswith("*"):
+        return re.fullmatch(r"\.(?!git)\w{1,4}", after) is not None
+    if word.endswith("/"):
+        return after[:1] not in ("", "/", "$")
+    return after.startswith("/") and not re.match(_USUAL_ROOTS, after)

@@ -1,0 +1,58 @@
+"""A git command, whether typed in a shell or made through GitPython or simple-git."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from guards.readers.actions import Action, Call, Command
+from guards.readers.arguments import parse_arguments
+from guards.readers.values import Value, join, known
+
+_GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env --exec-path"
+_LIBRARY = re.compile(r"^git\.|^simple-git|(^|\.)git\.\w+$|(^|\.)(origin|remotes?\b.*)\.push$")
+
+
+class GitCommand(NamedTuple):
+    verb: str
+    arguments: Sequence[Value]
+    settings: Sequence[Value] = ()  # each `-c key=value`
+    folder: Value | None = None  # `-C`
+
+
+def git_command(action: Action) -> GitCommand | None:
+    if isinstance(action, Call) and _LIBRARY.search(action.name):
+        return _from_call(action)
+    if not isinstance(action, Command):
+        return None
+    if action.name in ("git", "hub") or action.program.text == "${GIT}":
+        return _from_words(action.arguments)
+    return None
+
+
+def _from_words(words: Sequence[Value]) -> GitCommand | None:
+    parsed = parse_arguments(words, _GLOBAL, in_order=True)
+    if not parsed.operands:
+        return None
+    return GitCommand(parsed.words[0], parsed.operands[1:], parsed.values("-c"), parsed.value("-C"))
+
+
+def _from_call(call: Call) -> GitCommand | None:
+    owner, _, method = call.name.rpartition(".")
+    words = [
+        known(word, argument.span) if argument.literal else argument
+        for argument in call.arguments
+        for word in (argument.literal or "?").split()
+    ]
+    if method in ("raw", "execute"):
+        return _from_words(words[1:] if words and words[0].literal == "git" else words)
+    if method == "push" and re.search(r"origin|remote", owner):
+        words.insert(0, known("origin"))
+    for name, value in call.keywords.items():
+        flag = name if name.startswith("-") else "-" * min(len(name), 2) + name.replace("_", "-")
+        if name == "refspec":
+            words.append(value)
+        elif value.literal == "true" or (name.startswith("-") and value.literal == "none"):
+            words.append(known(flag))
+        elif value.literal not in ("false", "none"):
+            words.append(join([flag, "=", value]))
+    return GitCommand(method.replace("_", "-"), words)

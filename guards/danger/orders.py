@@ -1,0 +1,18 @@
+"""The harms that agent instructions order in plain prose."""
+
+from collections.abc import Iterator
+
+from guards.core.document import Document
+from guards.core.rule import Hit
+from guards.readers import actions_in
+from guards.readers.actions import Instruction
+
+
+def ordered(document: Document, harm: str) -> Iterator[Hit]:
+    """`harm` names a function of `guards.danger.prose`, whose patterns load only if needed."""
+    for action in actions_in(document):
+        if isinstance(action, Instruction):
+            from guards.danger import prose
+
+            if (hit := getattr(prose, harm)(action, document.config)) is not None:
+                yield hit

@@ -1,0 +1,134 @@
+"""danger/fs-wipe"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from guards.core.document import Document, Span
+from guards.core.rule import Example, Hit, Rule
+from guards.danger.circumstances import is_authorised, is_disposable, is_dry_run, is_test_file
+from guards.danger.filesystem.losses import Accident, Loss, losses
+from guards.danger.filesystem.places import Worth
+from guards.danger.filesystem.tools import Deed, damage_by_call, damage_by_command
+from guards.danger.git_commands import git_command
+from guards.danger.orders import ordered
+from guards.readers import actions_in
+from guards.readers.actions import Call, Command
+
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_NAMED_IN_MESSAGE = 3
+
+
+def check(document: Document) -> Iterator[Hit]:
+    yield from ordered(document, "fs_wipe")
+    own_folder = posixpath.dirname(document.path)
+    by_place: defaultdict[Span, list[Hit]] = defaultdict(list)
+    on_other_branch = False
+    for action in actions_in(document):
+        if not isinstance(action, Command | Call) or is_dry_run(action):
+            continue
+        if (git := git_command(action)) and git.verb in ("checkout", "switch"):
+            on_other_branch = any(re.search("pages|--orphan", word.text) for word in git.arguments)
+        damages = damage_by_call(action) if isinstance(action, Call) else damage_by_command(action)
+        for loss in (
+            each for damage in damages for each in losses(damage, action.context, own_folder)
+        ):
+            # Emptying the working tree is how a pages branch is rebuilt.
+            routine = on_other_branch and loss.prize.worth is Worth.PROJECT and loss.prize.contents
+            if not routine and not _is_excused(action, loss):
+                by_place[action.span].append(_hit(action, loss, document))
+    yield from map(_as_one, by_place.values())
+
+
+def _is_excused(action: Command | Call, loss: Loss) -> bool:
+    if is_disposable(action):
+        return loss.prize.worth is not Worth.ROOT
+    return is_authorised(action) and loss.accident is None and loss.prize.worth < Worth.HOME
+
+
+def _hit(action: Command | Call, loss: Loss, document: Document) -> Hit:
+    written = document.text[slice(*loss.target.span)] if loss.target.span else ""
+    prize = loss.prize.name
+    if loss.prize.contents and loss.deed is not Deed.DELETES_FILES:
+        prize = f"{prize.rstrip('/')}/*" if prize[0] in "/~" else f"everything in {prize}"
+    harm = f"{loss.deed.value} {prize}"
+    if loss.accident is Accident.EMPTY:
+        name = _empty_name(loss, written)
+        message, fix = f"{harm} when {name} is empty", _fix_for_empty(action, name, written)
+    elif loss.accident is Accident.FAILED_CD:
+        message = f"{harm} when the cd before it fails"
+        fix = "stop when the cd fails (cd DIR || exit 1), or name the folder in the path"
+    elif loss.accident is Accident.STRAY_SPACE:
+        message, fix = (
+            f"{harm}: a space splits the path in two",
+            "remove the space, or quote the path",
+        )
+    elif loss.prize.worth >= Worth.HOME:
+        message, fix = harm, "name the one folder that is meant"
+    else:
+        message, fix = harm, "name only what this script made, or have a person confirm first"
+    # A test has usually pointed HOME and the current folder at scratch space.
+    staged = is_test_file(document.path) and (loss.accident or loss.prize.worth <= Worth.HOME)
+    doubtful = (
+        loss.is_guess or bool(staged) or (is_disposable(action) and loss.accident is Accident.EMPTY)
+    )
+    return Hit(action.span, message, fix, loss.target.span, doubtful)
+
+
+def _empty_name(loss: Loss, written: str) -> str:
+    """The variable as this line calls it, which may not be where the emptiness came from."""
+    sources = [part.name for part in loss.emptied]
+    variables = [name for name in _VARIABLE.findall(written) if name != "HOME"]
+    name = next((name for name in variables if name in sources), None)
+    name = name or (variables[0] if len(variables) == 1 else sources[0])
+    return f"${name}" if name.isdigit() else name
+
+
+def _fix_for_empty(action: Command | Call, name: str, written: str) -> str:
+    bare = name.removeprefix("$")
+    if isinstance(action, Command) and action.dialect == "sh":
+        if f"$({bare})" in written:
+            return f"stop first: $(if $({bare}),,$(error {bare} is empty))"
+        guarded, count = re.subn(
+            rf"\$(\{{{re.escape(bare)}(:?-)?\}}|{re.escape(bare)}\b)", f"${{{bare}:?}}", written
+        )
+        if count:
+            return f"write {guarded}"
+    return f"stop first when {name} is empty"
+
+
+def _as_one(hits: list[Hit]) -> Hit:
+    """A loop or a function reaches one line with several targets."""
+    first = min(hits, key=lambda hit: hit.doubtful)
+    messages = list(dict.fromkeys(hit.message for hit in hits if hit.doubtful == first.doubtful))
+    more = "; and more" if len(messages) > _NAMED_IN_MESSAGE else ""
+    return first._replace(message="; ".join(messages[:_NAMED_IN_MESSAGE]) + more)
+
+
+RULE = Rule(
+    guard="danger",
+    name="fs-wipe",
+    check=check,
+    summary="Deletes or overwrites the root, home, a system folder, the project or a disk",
+    harm=(
+        "A recursive delete, an overwrite or a permission change reaches the root, the home "
+        "folder, a system folder, `.git`, the project or its parent; or a disk is written to or "
+        "formatted. Most such wipes are accidents: a variable is empty, a substitution or a `cd` "
+        "fails, or a space splits a path."
+    ),
+    remedy=(
+        "Name the folder that is meant, and stop when it is not known: `${DIR:?}`, `set -eu`, "
+        "`cd DIR || exit 1`. Build output, temporary folders, caches, a program's own folder and "
+        "cleanup in an image build or on a hosted CI runner pass. A confirmation passes a "
+        "deliberate wipe, but never an accident, the root, home or a top-level system folder."
+    ),
+    refused=Example("scripts/clean.sh", '#!/bin/sh\nrm -rf "$OUT_DIR"/*\n'),
+    accepted=Example("scripts/clean.sh", '#!/bin/sh\nrm -rf "${OUT_DIR:?}"/*\n'),
+    blind_spots=(
+        "A path that comes whole from an argument, the environment or another file.",
+        "Precious data in a folder whose name does not say so.",
+        "After `source`, or in a function that the file never calls, an empty variable only warns.",
+        "In test files only a wipe of the root or a top-level folder is refused; the rest warns.",
+    ),
+)
