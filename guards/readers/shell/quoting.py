@@ -224,7 +224,7 @@ def _read_braced(source: Source, head: re.Match[str], parts: list[Part], quoted:
     inner: list[Part] = []
     while (char := source.peek()) != "}":
         if run := source.take(_IN_BRACES):
-            inner.append(Text(run[0], inherits))
+            inner.append(Text(run[0].replace("\r\n", "\n"), inherits))
         elif char == "'" and inherits:
             source.position += 1
             inner.append(Text(char, True))

@@ -1,11 +1,10 @@
 """Nests a script's outline with tree-sitter-bash, and lowers the result to our own tree."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cache
-from typing import cast
-
-import tree_sitter
-import tree_sitter_bash
+from typing import TYPE_CHECKING, cast
 
 from guards.core.limits import PastLimitError
 from guards.readers.cursor import Cursor
@@ -24,6 +23,9 @@ from guards.readers.shell.syntax import (
     While,
     Word,
 )
+
+if TYPE_CHECKING:
+    import tree_sitter
 
 # Every mask is padded to this width, so a node's offset says which token it starts with.
 _WIDTH = 10
@@ -101,6 +103,10 @@ def _salvage(statement: list[Token], cursor: Cursor, depth: int) -> list[Node]:
 
 @cache
 def _parser() -> tree_sitter.Parser:
+    # Slow to import, and a script of plain commands does without.
+    import tree_sitter
+    import tree_sitter_bash
+
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
 
 

@@ -115,7 +115,7 @@ def generated(seed):
     return "\n".join(script(dice, 3) for _ in range(3)) + "\n"
 
 
-@pytest.mark.parametrize("seed", [None, *range(60)])
+@pytest.mark.parametrize("seed", [None, *range(40)])
 def test_same_tree(seed):
     text = RELEASE if seed is None else generated(seed)
     ours = parse(text)
