@@ -1,0 +1,42 @@
+"""`guards approve`"""
+
+from decimal import Decimal
+
+import click
+
+from guards.cli.spending import WRAPS_A_COMMAND, Cap, ask_on_terminal, say
+from guards.core.config import CONFIG_PATH
+
+
+@click.command("approve", context_settings=WRAPS_A_COMMAND)
+@click.option("--cap", type=Cap(), required=True, help="The most it may spend, in US dollars.")
+@click.option(
+    "--standing", is_flag=True, help="Print the config entry for a scheduled job instead."
+)
+@click.argument("words", nargs=-1, required=True, metavar="-- COMMAND...")
+def command(cap: Decimal, standing: bool, words: tuple[str, ...]) -> int:
+    """Allow one later live run of exactly this command, cap and script content."""
+    from guards.output.spend import terms
+    from guards.spend.wrapper import consent
+    from guards.spend.wrapper.job import job_for
+    from guards.spend.wrapper.plan import plan_for
+    from guards.spend.wrapper.project import open_project
+    from guards.spend.wrapper.standing import config_entry
+
+    with open_project() as project:
+        job = job_for(project, words)
+        if standing:
+            entry = config_entry(project, job, cap)
+            say([f"guards: add this to {CONFIG_PATH}; it counts once it is on the default branch"])
+            say(entry.split("\n"), err=False)
+            return 0
+        say(["guards: approval", *terms(plan_for(project, job), cap, project.config.spend)])
+        try:
+            consent.approve(project, job, cap, ask_on_terminal)
+        except consent.NotApprovedError as error:
+            say([f"guards: not approved: {error}"])
+            return 1
+    minutes = consent.APPROVAL_SECONDS // 60
+    say([f"guards: approved, for one run within {minutes} minutes"], err=False)
+    say([f"  guards spend --live --cap {cap:f} -- {job.shown}"], err=False)
+    return 0

@@ -1,0 +1,60 @@
+"""What `guards spend`, `guards approve` and the decorator share. Cheap to import."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Decimal
+from importlib.util import find_spec
+
+import click
+
+from guards.core.errors import GuardsError
+from guards.core.text import printable
+from guards.spend.meter.money import parse_usd
+
+# Everything after the first word that is no option of ours belongs to the command.
+WRAPS_A_COMMAND = {"allow_interspersed_args": False}
+
+
+class Cap(click.ParamType[Decimal]):
+    name = "USD"
+
+    def convert(
+        self, value: object, param: click.Parameter | None, ctx: click.Context | None
+    ) -> Decimal:
+        amount = parse_usd(str(value))
+        if amount is None:
+            text = printable(str(value))
+            self.fail(f"'{text}' is not an amount of US dollars, such as 5 or 0.25", param, ctx)
+        return amount
+
+
+def say(lines: Iterable[str], *, err: bool = True) -> None:
+    click.echo("\n".join(map(printable, lines)), err=err)
+
+
+def ask_on_terminal(prompt: str) -> str | None:
+    """A line that was typed, never one that was piped. None where there is no terminal."""
+    if os.name == "nt":
+        return input(prompt) if sys.stdin.isatty() else None
+    try:
+        terminal = os.open(os.ttyname(0) if os.isatty(0) else "/dev/tty", os.O_RDWR | os.O_NOCTTY)
+    except OSError:
+        if not os.isatty(0):
+            return None
+        terminal = os.dup(0)  # after `su`, its name belongs to another user
+    answer = b""
+    with suppress(OSError), open(terminal, "r+b", buffering=0) as stream:
+        stream.write(prompt.encode())
+        answer = stream.readline(100)
+    return answer.decode("utf-8", "replace")
+
+
+def require_the_meter() -> None:
+    if os.name != "posix":
+        raise GuardsError("rehearsals and live runs need process groups: on Windows, use WSL")
+    if not all(map(find_spec, ("dotenv", "genai_prices", "httpx2"))):
+        from guards.install.origin import install_line
+
+        raise GuardsError(f"rehearsals and live runs need the [all] extra: {install_line()}")

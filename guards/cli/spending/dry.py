@@ -1,0 +1,21 @@
+"""The dry run, which needs neither the `[all]` extra nor a repository."""
+
+from collections.abc import Sequence
+
+import click
+
+from guards.cli.spending import say
+from guards.output.spend import dry_run
+from guards.output.spend_data import as_json
+from guards.spend.wrapper.job import job_for
+from guards.spend.wrapper.plan import plan_for
+from guards.spend.wrapper.project import open_project
+
+
+def show_dry_run(words: Sequence[str], form: str = "text", *, err: bool = False) -> None:
+    with open_project() as project:
+        plan = plan_for(project, job_for(project, words))
+    if form == "json":
+        click.echo(as_json(plan))
+    else:
+        say(dry_run(plan), err=err)

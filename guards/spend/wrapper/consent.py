@@ -1,0 +1,72 @@
+"""Who may say yes to spending: a person, now or beforehand."""
+
+import os
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from guards.core.config.spend import SpendConfig
+from guards.core.vendors import agent_in_environment
+from guards.ledger import approvals
+from guards.spend.meter.money import parse_usd, plain
+from guards.spend.wrapper.job import Job, digest
+from guards.spend.wrapper.project import Project
+from guards.spend.wrapper.standing import merged_settings
+
+APPROVAL_SECONDS = 3600
+
+# Shows a prompt on the terminal and returns the line typed there; None without a terminal.
+Ask = Callable[[str], str | None]
+
+
+class NotApprovedError(Exception):
+    """A refusal, not a failure: the exit status is 1."""
+
+    def __init__(self, reason: str, *, was_asked: bool = False) -> None:
+        super().__init__(reason)
+        self.was_asked = was_asked
+
+
+class Permit(NamedTuple):
+    job: Job
+    cap: Decimal
+    settings: SpendConfig  # the prices under which the cap was agreed
+    approved_by: Literal["terminal", "approval", "standing"]
+
+
+def obtain_permit(project: Project, job: Job, cap: Decimal, ask: Ask) -> Permit:
+    """Uses an approval up, or else asks. Raises NotApprovedError."""
+    if approvals.use(project.ledger_home, _fingerprint(project, job, cap)):
+        return Permit(job, cap, project.config.spend, "approval")
+    standing = merged_settings(project, job, cap)
+    if isinstance(standing, SpendConfig):
+        return Permit(job, cap, standing, "standing")
+    try:
+        _confirm(cap, ask, "spend")
+    except NotApprovedError as error:
+        reasons = "; ".join(filter(None, [standing, str(error)]))
+        raise NotApprovedError(reasons, was_asked=error.was_asked) from None
+    return Permit(job, cap, project.config.spend, "terminal")
+
+
+def approve(project: Project, job: Job, cap: Decimal, ask: Ask) -> None:
+    """Allow one later run. Raises NotApprovedError."""
+    _confirm(cap, ask, "allow one run to spend")
+    fingerprint = _fingerprint(project, job, cap)
+    approvals.grant(project.ledger_home, fingerprint, job.shown, cap, APPROVAL_SECONDS)
+
+
+def _confirm(cap: Decimal, ask: Ask, verb: str) -> None:
+    if agent := agent_in_environment(os.environ):
+        raise NotApprovedError(f"only a person can agree, and a coding agent ({agent}) runs this")
+    answer = ask(f"To {verb} up to ${cap:f}, type that amount: ")
+    if answer is None:
+        raise NotApprovedError("only a person can agree, and there is no terminal to ask on")
+    if parse_usd(answer) != cap:
+        raise NotApprovedError(f"the answer was not {cap:f}", was_asked=True)
+
+
+def _fingerprint(project: Project, job: Job, cap: Decimal) -> str:
+    # A cap means nothing once the prices can be changed under it.
+    settings = project.config.spend._replace(standing=())
+    return digest([job.id, job.content, plain(cap), settings])

@@ -1,0 +1,116 @@
+"""A metered run from start to end, and its record in the ledger."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from decimal import Decimal
+from functools import partial
+from typing import NamedTuple
+
+from guards.core.vendors import agent_in_environment
+from guards.ledger.spending import Cost, Mode, Run, begin_run, record_cost
+from guards.ledger.store import LedgerError
+from guards.spend.meter.budget import Budget
+from guards.spend.meter.prices import Prices
+from guards.spend.meter.rehearsal import Rehearsal
+from guards.spend.meter.relay import Relay
+from guards.spend.meter.server import Meter
+from guards.spend.meter.tally import Tally
+from guards.spend.meter.upstreams import DUMMY_KEY, dead_end_proxy
+from guards.spend.wrapper.access import Access
+from guards.spend.wrapper.child import Child
+from guards.spend.wrapper.consent import Permit
+from guards.spend.wrapper.isolation import start_isolated
+from guards.spend.wrapper.job import Job
+from guards.spend.wrapper.project import Project
+
+# How long to wait for the usage of calls that outlive the child; less if it was interrupted.
+_PATIENCE, _HURRY = 30.0, 1.0
+
+
+class Outcome(NamedTuple):
+    status: int  # the child's
+    tally: Tally
+    cost: Cost
+    cap: Decimal | None = None
+    why_stopped: str = ""
+
+
+class LiveMeter(NamedTuple):
+    """Give each child `access.environment(url)`, and start no more once `budget.stopped` is set."""
+
+    url: str
+    budget: Budget
+    tally: Tally
+
+
+@contextmanager
+def live_meter(project: Project, permit: Permit, access: Access) -> Iterator[LiveMeter]:
+    """One cap over any number of children. Raises GuardsError if the ledger fails."""
+    run = _run("live", permit.job)._replace(approved_by=permit.approved_by, cap=permit.cap)
+    record = partial(record_cost, project.ledger_home, begin_run(project.ledger_home, run))
+    budget = Budget(permit.cap, record)
+    prices = Prices(permit.settings, access.upstreams)
+    relay = Relay(prices, access.upstreams, access.keys, budget)
+    with closing(relay), Meter(relay).start() as meter:
+        try:
+            yield LiveMeter(meter.url, budget, relay.tally)
+            budget.close(_PATIENCE)
+        finally:
+            budget.close(0)
+            with suppress(LedgerError):  # the reservations are there already
+                record(budget.cost, ended=True)
+    if budget.failure is not None:
+        raise budget.failure
+
+
+def run_live(
+    project: Project,
+    permit: Permit,
+    access: Access,
+    on_progress: Callable[[Cost], None],
+    stdout: int | None = None,
+) -> Outcome:
+    with live_meter(project, permit, access) as (url, budget, tally):
+
+        def must_stop() -> bool:
+            on_progress(budget.cost)
+            return budget.stopped.is_set()
+
+        with Child(_command(permit.job, access), access.environment(url), stdout) as child:
+            child.start()
+            status = child.wait(must_stop)
+        budget.close(_HURRY if status > 128 else _PATIENCE)
+        why_stopped = budget.why_stopped if budget.stopped.is_set() else ""
+    return Outcome(status, tally, budget.cost, permit.cap, why_stopped)
+
+
+def rehearse(
+    project: Project, job: Job, access: Access, *, isolated: bool, stdout: int | None = None
+) -> Outcome:
+    rehearsal = Rehearsal(Prices(project.config.spend, access.upstreams))
+    with Meter(rehearsal) as meter:
+        environment = access.environment(meter.url) | dead_end_proxy(meter.url)
+        with Child(_command(job, access), environment, stdout) as child:
+            if isolated:
+                meter.start(start_isolated(child.start, meter.port)[1])
+            else:
+                child.start()
+                meter.start()
+            status = child.wait(lambda: False)
+    total = rehearsal.tally.total()
+    cost = Cost(total.calls, total.low, total.high, total.unpriced)
+    try:
+        run_id = begin_run(project.ledger_home, _run("rehearsal", job))
+        record_cost(project.ledger_home, run_id, cost, ended=True)
+    except LedgerError as error:
+        rehearsal.tally.note(f"this rehearsal was not recorded: {error}")
+    return Outcome(status, rehearsal.tally, cost)
+
+
+def _run(mode: Mode, job: Job) -> Run:
+    return Run(mode, job.id, job.content, job.shown, agent_in_environment(os.environ))
+
+
+def _command(job: Job, access: Access) -> list[str]:
+    return [access.keys.hide(word, DUMMY_KEY) for word in job.command]

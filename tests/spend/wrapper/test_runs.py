@@ -1,0 +1,249 @@
+import os
+import shutil
+import signal
+import subprocess
+import threading
+from decimal import Decimal
+
+import pytest
+
+from guards.ledger.spending import all_runs
+from guards.ledger.store import ledger_path
+from guards.spend.meter.call import REPLY_TEXT
+from guards.spend.wrapper.isolation import can_isolate
+from tests.spend.meter.stand_in import CONFIG, KEYS
+from tests.spend.wrapper.terminal import CALLER, GUARDS, ONE_CALL, Terminal, eventually, unattended
+
+REHEARSE = (GUARDS, "spend", "--rehearse", "--")
+NO_ISOLATION = {".guards/config.toml": f"[spend]\nisolate = false\n{CONFIG}"}
+ALL_SDKS = """\
+from dotenv import load_dotenv
+load_dotenv(override=True)
+import os, anthropic, openai
+from google import genai
+
+messages = [{"role": "user", "content": "Hello"}]
+print(openai.OpenAI().chat.completions.create(model="m", messages=messages, max_tokens=1000).choices[0].message.content)
+print(anthropic.Anthropic().messages.create(model="m", messages=messages, max_tokens=1000).content[0].text)
+gemini = genai.Client()
+print(gemini.models.generate_content(model="m", contents="Hello", config={"max_output_tokens": 1000}).text)
+print(os.environ["OTHER_SETTING"], "real-" in str(os.environ))
+"""
+NODE = """\
+const reply = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, {
+  method: "POST",
+  headers: { authorization: `Bearer ${process.env.OPENAI_API_KEY}` },
+  body: JSON.stringify({ model: "m", max_tokens: 1000, messages: [] }),
+});
+console.log((await reply.json()).choices[0].message.content);
+"""
+
+
+def live(project, *command, cap="1"):
+    return Terminal(project.path, GUARDS, "spend", "--live", "--cap", cap, "--", *command)
+
+
+def last_run(project):
+    return all_runs(str(project.path / ".git"))[-1]
+
+
+@pytest.fixture(params=["isolated", "proxied"])
+def protection(request, project):
+    if request.param == "proxied":
+        project.write(NO_ISOLATION)
+    elif not can_isolate():
+        pytest.skip("this system offers no network namespaces")
+    return request.param
+
+
+@pytest.fixture
+def keys_in_dotenv(project, vendor, monkeypatch):
+    lines = [f"{name}={value}" for name, value in vendor.variables.items()]
+    project.write(
+        {".env": "\ufeff" + "\r\n".join([*lines, "OTHER_SETTING=kept"]), "job.py": ALL_SDKS}
+    )
+    for name in vendor.variables:
+        monkeypatch.delenv(name)
+
+
+def test_a_rehearsal_ends_with_a_price_that_the_dry_run_remembers(project, vendor, protection):
+    done = unattended(project.path, *REHEARSE, "python", "job.py")
+    assert (done.returncode, done.stdout) == (0, f"reply: {REPLY_TEXT}\n"), done.stderr
+    first, second, *ending = done.stderr.splitlines()
+    assert "other effects are real" in first
+    assert ("no network isolation" in second) is (protection == "proxied")
+    assert ending == [
+        "guards: rehearsed 1 call, which would cost $0.00019 to $0.01",
+        "  model  calls  input about  output at most  cost",
+        "  m      1      12           1,000           $0.00019 to $0.01",
+        "  next: guards spend --live --cap 0.01 -- python job.py",
+    ]
+    assert not vendor.requests
+    assert "1 call, $0.00019 to $0.01\n" in project.guards("spend", "python", "job.py").stdout
+
+
+def test_a_rehearsal_sends_nothing_when_the_script_loads_dotenv(project, vendor, keys_in_dotenv):
+    project.write(NO_ISOLATION)
+    done = unattended(project.path, *REHEARSE, "python", "job.py")
+    assert done.stdout.splitlines() == [*[REPLY_TEXT] * 3, "kept False"], done.stderr
+    assert not vendor.requests
+
+
+def test_a_rehearsal_stops_a_hard_coded_url(project, vendor, protection):
+    project.write(
+        {
+            "job.py": ONE_CALL.replace(
+                'os.environ["OPENAI_BASE_URL"]', repr(vendor.variables["OPENAI_BASE_URL"])
+            )
+        }
+    )
+    done = unattended(
+        project.path, *REHEARSE, "python", "job.py", env={"NO_PROXY": "*", "no_proxy": "*"}
+    )
+    assert done.returncode == 1
+    assert "which does not pass the meter" in done.stderr
+    assert not vendor.requests
+
+
+def test_only_isolation_stops_a_client_that_ignores_the_proxy(project, vendor, protection):
+    code = f"import socket; socket.create_connection(('127.0.0.1', {vendor.server_port}))"
+    done = unattended(project.path, *REHEARSE, "python", "-c", code)
+    assert ("ConnectionRefusedError" in done.stderr) is (protection == "isolated")
+
+
+def test_unmetered_calls_are_not_rehearsed_without_isolation(project, protection):
+    project.write(
+        {
+            "gpu.sh": "aws ec2 run-instances --instance-type p5.48xlarge\n",
+            "bin/aws": "#!/bin/sh\necho ran\n",
+        }
+    )
+    (project.path / "bin/aws").chmod(0o755)
+    done = unattended(
+        project.path,
+        *REHEARSE,
+        "sh",
+        "gpu.sh",
+        env={"PATH": f"{project.path}/bin:{os.environ['PATH']}"},
+    )
+    assert (done.returncode, done.stdout) == ((0, "ran\n") if protection == "isolated" else (1, ""))
+
+
+def test_a_live_run_takes_its_keys_from_dotenv_and_keeps_them(project, vendor, keys_in_dotenv):
+    with live(project, "python", "job.py", KEYS["OPENAI_API_KEY"]) as terminal:
+        assert terminal.answer("1").finish() == 0, terminal.screen
+    assert "kept False" in terminal.screen
+    assert "guards: $0.003 of $1.00 spent, 3 calls" in terminal.screen
+    assert [
+        key in str(request.headers)
+        for key, request in zip(KEYS.values(), vendor.requests, strict=True)
+    ] == [True] * 3
+    assert "real-" not in terminal.screen
+    assert b"real-" not in (project.path / ledger_path(".git")).read_bytes()
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_a_node_script_is_rehearsed_and_metered(project, vendor):
+    project.write({"job.mjs": NODE})
+    assert unattended(project.path, *REHEARSE, "node", "job.mjs").stdout == f"{REPLY_TEXT}\n"
+    assert not vendor.requests
+    with live(project, "node", "job.mjs") as terminal:
+        assert terminal.answer("1").finish() == 0
+    assert last_run(project).cost.low == vendor.billed == Decimal("0.001")
+
+
+def test_at_the_cap_the_whole_process_group_is_stopped(project, vendor):
+    vendor.output_tokens = 1000
+    stubborn = CALLER + (
+        "import signal, subprocess, time\n"
+        "signal.signal(signal.SIGTERM, signal.SIG_IGN)\n"
+        "subprocess.Popen(['sleep', '600'], stdout=open('alive', 'w'))\n"
+        "while True:\n    try: call()\n    except OSError as error: print(error); time.sleep(0.5)\n"
+    )
+    project.write({"job.py": stubborn})
+    os.mkfifo(project.path / "alive")
+    alive = os.open(project.path / "alive", os.O_RDONLY | os.O_NONBLOCK)
+    with live(project, "python", "job.py", cap="0.035") as terminal:
+        assert terminal.answer("0.035").finish() == 1
+    assert "HTTP Error 402" in terminal.screen
+    assert "with $0.03 spent would pass the cap of $0.035" in terminal.screen
+    assert vendor.billed == Decimal("0.03")
+    assert os.read(alive, 1) == b""  # would raise while the grandchild held the other end
+    os.close(alive)
+
+
+def test_a_killed_wrapper_leaves_its_reservation_in_the_ledger(project, vendor):
+    release = threading.Event()
+    vendor.on_request = lambda: release.wait(60)
+    with live(project, "python", "job.py") as terminal:
+        terminal.answer("1")
+        eventually(lambda: vendor.requests)
+        terminal.process.kill()
+        terminal.process.wait()
+    release.set()
+    run = last_run(project)
+    assert (run.ended_at, run.cost.high) == (None, Decimal("0.01"))
+
+
+def test_a_corrupt_ledger_stops_live_spending_only(project, vendor):
+    project.write({ledger_path(".git"): "not a database" * 100})
+    assert project.guards("spend", "python", "job.py").returncode == 0
+    assert "was not recorded" in unattended(project.path, *REHEARSE, "python", "job.py").stderr
+    with live(project, "python", "job.py") as terminal:
+        assert terminal.finish() == 2
+    assert not vendor.requests
+
+
+def test_streams_and_exit_status_pass_through(project):
+    done = unattended(
+        project.path, *REHEARSE, "sh", "-c", "cat; echo problem >&2; exit 7", input="data"
+    )
+    assert (done.returncode, done.stdout) == (7, "data")
+    assert "\nproblem\n" in done.stderr
+
+
+def test_json_is_alone_on_standard_output(project):
+    answer = project.report("spend", "--rehearse", "python", "job.py")
+    assert (answer["mode"], answer["exit"], answer["models"][0]["model"]) == ("rehearsal", 0, "m")
+    assert Decimal(answer["high"]) == Decimal("0.01")
+
+
+def test_a_missing_command_is_an_error(project):
+    done = unattended(project.path, *REHEARSE, "./absent")
+    assert (done.returncode, done.stderr) == (
+        2,
+        "guards: cannot run ./absent: not found, or not executable\n",
+    )
+
+
+@pytest.mark.parametrize(
+    ("trap", "number", "status"),
+    [("trap 'exit 42' TERM;", signal.SIGTERM, 42), ("", signal.SIGHUP, 129)],
+)
+def test_signals_pass_through(project, trap, number, status):
+    command = [*REHEARSE, "sh", "-c", f"{trap} sleep 600 & echo ready; wait"]
+    with subprocess.Popen(
+        command, cwd=project.path, stdout=subprocess.PIPE, start_new_session=True
+    ) as wrapper:
+        assert wrapper.stdout.readline() == b"ready\n"
+        wrapper.send_signal(number)
+        assert wrapper.wait(60) == status
+
+
+@pytest.mark.parametrize("pipe", ["", " | cat"])
+def test_job_control_works_as_without_the_wrapper(project, pipe):
+    project.write({"ask.py": "while True:\n    print('got', input().upper(), flush=True)\n"})
+    with Terminal(project.path, "bash", "--norc", "-i", env={"PS1": "ready> "}) as shell:
+        shell.type(f"set -o pipefail; guards spend --live --cap 1 -- python ask.py{pipe}\n")
+        shell.answer("1").expect("going ahead")
+        for keys, reaction in [
+            ("one\n", "got ONE"),
+            ("\x1a", "Stopped"),
+            ("fg\n", "ask.py"),
+            ("two\n", "got TWO"),
+            ("\x03", "ready> "),
+            ("echo status $?; exit\n", "status 130"),
+        ]:
+            shell.type(keys)
+            shell.expect(reaction)
+    assert last_run(project).ended_at is not None
