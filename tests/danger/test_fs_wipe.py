@@ -35,7 +35,7 @@ def findings(script, path="scripts/job.sh"):
         'for v in A D; do [ -n "${!v}" ] || exit 1; done; rm -rf "$D"/*',
         'clean() { rm -rf "$1"/*; }; clean build',
         'clean() { [ -n "$1" ] || return; rm -rf "$1"/*; }; clean "$D"',
-        'for d in */; do rm -rf "$d"/*; done',
+        'for d in out/*/; do rm -rf "$d"/*; done',
         'while read -r d; do rm -rf "$d"/*; done < list',
         "cd build || exit; rm -rf *",
         "cd build && rm -rf *",

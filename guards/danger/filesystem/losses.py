@@ -18,7 +18,7 @@ _THRESHOLDS = {
     Deed.OPENS_UP: Worth.SYSTEM,
     Deed.TAKES_OVER: Worth.TOP_LEVEL,
 }
-_USUAL_ROOTS = r"/(tmp|var|usr|etc|opt|home|root|srv|lib|s?bin|boot|mnt|run)\b"
+_USUAL_ROOTS = r"/(tmp|var|usr|etc|opt|home|root|srv|boot|mnt|run)\b|/(lib|s?bin)/?$"
 
 
 class Accident(Enum):
@@ -37,7 +37,9 @@ class Loss(NamedTuple):
     @property
     def is_guess(self) -> bool:
         unseen = any(part.origin is Origin.UNSEEN for part in self.emptied)
-        return unseen or self.prize.worth is Worth.PERHAPS
+        # A loop over the files at hand usually picks among them first.
+        local = self.deed is Deed.DELETES_FILES and self.prize.worth is Worth.PROJECT
+        return unseen or (local and self.accident is None) or self.prize.worth is Worth.PERHAPS
 
 
 def losses(damage: Damage, context: Context, own_folder: str) -> Iterator[Loss]:

@@ -81,6 +81,8 @@ class Flow(ABC):
         match parts:
             case [syntax.Parameter(name, _, "" | ":-" | "-" | ",," | "^^")]:
                 return Operand(expander.string(word), name)
+            case [syntax.Parameter(name, _, "indirect")]:
+                return Operand(expander.string(word), f"!{name}")
         return Operand(expander.string(word))
 
     def _reach(self, node: syntax.Node, state: State | None, last: State, tested: bool) -> Outcome:

@@ -4,17 +4,26 @@ PowerShell and batch files are lowered to the same tree. `start` and `end` are c
 offsets into the parsed text.
 """
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, Self, dataclass_transform
+
+if TYPE_CHECKING:
+    # mypy never finishes narrowing a union of recursive tuples, so it is shown plain records.
+    @dataclass_transform(frozen_default=True)
+    class _Record:
+        def _replace(self, **changes: object) -> Self: ...
+
+else:
+    from typing import NamedTuple as _Record
 
 
-class Text(NamedTuple):
+class Text(_Record):
     """Literal characters, with quotes and escapes already resolved."""
 
     text: str
     quoted: bool = False
 
 
-class Parameter(NamedTuple):
+class Parameter(_Record):
     """`$name`, or `${name[subscript]<operator><argument>}`."""
 
     name: str
@@ -24,7 +33,7 @@ class Parameter(NamedTuple):
     subscript: str | None = None
 
 
-class Substitution(NamedTuple):
+class Substitution(_Record):
     """`$(body)` or backticks; `<(body)`; `>(body)`."""
 
     body: "Node"
@@ -32,7 +41,7 @@ class Substitution(NamedTuple):
     kind: Literal["$", "<", ">"] = "$"
 
 
-class Arithmetic(NamedTuple):
+class Arithmetic(_Record):
     """`$((expression))`; as a command of its own, `((expression))`."""
 
     expression: str
@@ -42,7 +51,7 @@ class Arithmetic(NamedTuple):
 Part = Text | Parameter | Substitution | Arithmetic
 
 
-class Word(NamedTuple):
+class Word(_Record):
     """Braces, tildes and wildcards stay in the unquoted text for the interpreter to expand."""
 
     parts: tuple[Part, ...]
@@ -50,20 +59,20 @@ class Word(NamedTuple):
     end: int
 
 
-class Assignment(NamedTuple):
+class Assignment(_Record):
     name: str
     words: tuple[Word, ...]  # exactly one, unless it is an array
     is_array: bool = False
     appends: bool = False
 
 
-class Redirect(NamedTuple):
+class Redirect(_Record):
     operator: str  # ">", ">>", "<", "<<<", "&>", ">&" and so on; "<<" for every here-document
     target: Word  # for a here-document, its body, all of it quoted
     descriptor: str = ""
 
 
-class Simple(NamedTuple):
+class Simple(_Record):
     """A plain command.
 
     `[ ... ]` and `[[ ... ]]` are plain commands too, with one word for each bracket and
@@ -78,19 +87,19 @@ class Simple(NamedTuple):
     redirects: tuple[Redirect, ...] = ()
 
 
-class Pipeline(NamedTuple):
+class Pipeline(_Record):
     stages: tuple["Node", ...]
     negated: bool = False
 
 
-class Chain(NamedTuple):
+class Chain(_Record):
     """`first && second || third`, flat and in order."""
 
     first: "Node"
     rest: tuple[tuple[Literal["&&", "||"], "Node"], ...]
 
 
-class Block(NamedTuple):
+class Block(_Record):
     """Commands in sequence. It also carries the redirects of any compound command."""
 
     body: tuple["Node", ...]
@@ -98,12 +107,12 @@ class Block(NamedTuple):
     redirects: tuple[Redirect, ...] = ()
 
 
-class If(NamedTuple):
+class If(_Record):
     branches: tuple[tuple["Node", "Node"], ...]  # condition and body, for `if` and each `elif`
     otherwise: "Node | None" = None
 
 
-class While(NamedTuple):
+class While(_Record):
     """`while` and `until`. `for ((a; b; c))` is `a`, then a loop on `b` that ends with `c`."""
 
     condition: "Node"
@@ -113,7 +122,7 @@ class While(NamedTuple):
     until: bool = False
 
 
-class For(NamedTuple):
+class For(_Record):
     name: str
     words: tuple[Word, ...] | None  # None: the positional parameters
     body: "Node"
@@ -122,12 +131,12 @@ class For(NamedTuple):
     select: bool = False
 
 
-class Case(NamedTuple):
+class Case(_Record):
     subject: Word
     arms: tuple[tuple[tuple[Word, ...], "Node"], ...]  # patterns and body
 
 
-class Function(NamedTuple):
+class Function(_Record):
     name: str
     body: "Node"
 
@@ -135,6 +144,6 @@ class Function(NamedTuple):
 Node = Simple | Pipeline | Chain | Block | If | While | For | Case | Function | Arithmetic
 
 
-class Parsed(NamedTuple):
+class Parsed(_Record):
     root: Block
     unread: tuple[tuple[int, int], ...] = ()  # stretches that no parse made sense of

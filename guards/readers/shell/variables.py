@@ -59,6 +59,11 @@ def look_up(name: str, state: State) -> Options:
 
 def filled(name: str, state: State) -> State:
     """The state once a check has shown that the variable is not empty."""
+    if name.startswith("!"):  # `for name in A B; do [ -n "${!name}" ] || exit; done`
+        for option in look_up(name[1:], state):
+            for field in option.fields:
+                state = filled(field.text, state) if field.text.isidentifier() else state
+        return state
     options = look_up(name, state)
     kept = tuple(option for option in options if not is_empty(option))
     if len(kept) < len(options):
