@@ -1,0 +1,1 @@
+"""`guards ci`: a whole branch, judged under the policy of its base."""

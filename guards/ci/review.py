@@ -1,0 +1,98 @@
+"""All that `guards ci` learns about a branch."""
+
+from collections.abc import Callable
+from typing import IO, NamedTuple
+
+from guards.catalog import read_policy
+from guards.ci import loosening
+from guards.ci.accounts import Accounts, read_accounts
+from guards.ci.base import Base
+from guards.ci.commits import judge_commits, past_limits, policy_at, tree_at
+from guards.ci.loosening import Loosening
+from guards.ci.rerun import rerun
+from guards.core.change import Tree
+from guards.core.config import CONFIG_PATH
+from guards.core.document import Unchecked
+from guards.core.errors import GuardsError
+from guards.core.labels import Label, read_labels
+from guards.core.local_rates import CALIBRATION_PATH
+from guards.core.message import Result
+from guards.core.policy import Ruling
+from guards.core.report import Report
+from guards.git.repository import Repository, ShallowCloneError
+
+
+class Review(NamedTuple):
+    base: Base
+    head: str
+    commits: list[str]
+    report: Report
+    past_limits: list[Unchecked]
+    accounts: Accounts
+    new_labels: list[Label]
+    loosened: list[Loosening]
+    broken_policy: str  # why the head's policy cannot be read, which would stop every later run
+    results: list[Result]
+    checked_in_copy: bool
+
+    @property
+    def failed_checks(self) -> list[Result]:
+        return [result for result in self.results if not result.passed]
+
+    @property
+    def passed(self) -> bool:
+        faults = (self.report.refused, self.past_limits, self.broken_policy, self.failed_checks)
+        return not any(faults)
+
+    @property
+    def weakened(self) -> list[Ruling]:
+        return [each for each in self.report.rulings if each.finding.rule.guard == "weakening"]
+
+
+def review_branch(
+    repository: Repository, base: Base, log_for: Callable[[str], IO[bytes]]
+) -> Review:
+    """`log_for` gives the stream that takes a named check's output."""
+    head = repository.resolve("HEAD")
+    # The branch's own edits are told from where it parted, since the base may have moved on.
+    fork = repository.merge_base(base.commit, head) if base.commit else None
+    commits = repository.list_commits(head, *([f"^{base.commit}"] if base.commit else []))
+    if not commits and repository.shallow_commits:
+        raise ShallowCloneError(f"the history that shows whether {base.name} is the right base")
+    policy = policy_at(repository, base.commit)
+    report = judge_commits(repository, commits, head, policy)
+    checks = policy.config.checks
+    accounts = read_accounts(map(repository.objects.commit, reversed(commits)), checks)
+
+    old, new = tree_at(repository, fork), tree_at(repository, head)
+    loosened, broken = _policy_changes(old, new)
+    loosened += loosening.in_enforcement(old, new)
+    labels = _new_labels(old, new)
+    # Last, so that the branch's code cannot change what is read above.
+    results, in_copy = rerun(repository, head, checks, log_for)
+    unread = past_limits(report, policy)
+    return Review(
+        base, head, commits, report, unread, accounts, labels, loosened, broken, results, in_copy
+    )
+
+
+def _policy_changes(old: Tree, new: Tree) -> tuple[list[Loosening], str]:
+    if all(old.read(path) == new.read(path) for path in (CONFIG_PATH, CALIBRATION_PATH)):
+        return [], ""
+    try:
+        proposed = read_policy(new)
+    except GuardsError as error:
+        return [], str(error)
+    try:
+        earlier = read_policy(old)
+    except GuardsError:
+        return [Loosening(CONFIG_PATH, "replaces a policy that cannot be read")], ""
+    return list(loosening.in_policy(earlier, proposed)), ""
+
+
+def _new_labels(old: Tree, new: Tree) -> list[Label]:
+    try:
+        known = set(read_labels(old).values())
+    except GuardsError:  # the branch mends the file, so every label in it is new
+        known = set()
+    return [label for label in read_labels(new).values() if label not in known]

@@ -1,0 +1,50 @@
+"""`guards ci`"""
+
+import os
+
+import click
+
+from guards.ci.base import find_base
+from guards.ci.review import Review, review_branch
+from guards.cli.options import format_option
+from guards.core.errors import GuardsError
+from guards.git.repository import Repository
+from guards.output import github, sarif
+from guards.output.log import check_log
+from guards.output.review import as_markdown, as_text, notices
+from guards.output.review_data import as_json
+
+
+@click.command("ci")
+@click.option("--base", metavar="REF", help="What the branch will be merged into, if not found.")
+@format_option("sarif", "github")
+def command(base: str | None, form: str) -> int:
+    """Judge every commit of this branch under its base's policy, and re-run the base's checks."""
+    page = os.environ.get("GITHUB_STEP_SUMMARY") if form == "github" else None
+    page_length = os.path.getsize(page) if page and os.path.exists(page) else 0
+    with Repository() as repository:
+        review = review_branch(repository, find_base(repository, base, os.environ), check_log)
+    click.echo(_render(review, form))
+    if page:
+        _write_summary(page, page_length, as_markdown(review))
+    return 0 if review.passed else 1
+
+
+def _render(review: Review, form: str) -> str:
+    if form == "json":
+        return as_json(review)
+    if form == "sarif":
+        return sarif.render(review.report, notices(review))
+    marks = github.annotations(review.report, notices(review)) if form == "github" else []
+    return "\n".join([*marks, as_text(review)])
+
+
+def _write_summary(path: str, kept: int, markdown: str) -> None:
+    """Whatever a check managed to add to the page is dropped."""
+    try:
+        with open(path, "ab") as page:
+            if page.tell() > kept:
+                page.truncate(kept)
+            page.write(b"\n" * bool(kept) + markdown.encode())
+    except OSError as error:
+        raise GuardsError(f"cannot write the step summary to {path}: {error.strerror}") from None

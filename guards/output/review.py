@@ -1,0 +1,179 @@
+"""The reviewer's one page on a branch, as text and as Markdown."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from click import style
+
+from guards.checks.lines import describe
+from guards.ci.review import Review
+from guards.core.message import Result
+from guards.core.policy import Ruling
+from guards.core.text import plural, printable
+from guards.output import text
+from guards.output.log import inert
+from guards.output.notices import Notice, unread_notices
+from guards.output.rates import describe_rate
+
+# GitHub drops a step summary of over 1 MiB.
+_MAX_ROWS = 50
+_MAX_CELL = 400
+_IN_COPY = "The working tree has changes, so the checks ran in a temporary checkout of the head."
+_PAST_LIMIT = "fails: make it smaller, or have the base's config ignore it"
+
+Row = tuple[str, ...]
+
+
+class Section(NamedTuple):
+    title: str
+    header: Row
+    rows: Sequence[Row]
+
+
+def as_text(review: Review) -> str:
+    standing = [ruling for ruling in review.report.rulings if ruling.excuse is None]
+    blocks = [printable(_scope(review)), *("\n".join(text.ruling_lines(r)) for r in standing)]
+    for title, _, rows in _sections(review):
+        if rows:
+            lines = (f"  {printable('  '.join(filter(None, row)))}" for row in rows)
+            blocks.append("\n".join([style(title, bold=True), *lines]))
+    blocks += [_IN_COPY] * review.checked_in_copy
+    return inert("\n\n".join([*blocks, f"guards: {_verdict(review)}"]))
+
+
+def as_markdown(review: Review) -> str:
+    blocks = [f"## guards: {_verdict(review)}", _plain(_scope(review))]
+    for title, header, rows in (*_findings(review), *_sections(review)):
+        if rows:
+            shown = [header, ("---",) * len(header), *rows[:_MAX_ROWS]]
+            table = "\n".join(f"| {' | '.join(map(_plain, row))} |" for row in shown)
+            blocks += [f"### {title}", table]
+        if len(rows) > _MAX_ROWS:
+            blocks.append(f"And {len(rows) - _MAX_ROWS:,} more, which the job's log lists.")
+    blocks += [_IN_COPY] * review.checked_in_copy
+    return "\n\n".join(blocks) + "\n"
+
+
+def notices(review: Review) -> list[Notice]:
+    """What is wrong or worth a look, other than findings."""
+    return [
+        *unread_notices(review.report, review.past_limits),
+        *(
+            Notice("error", "check-failed", f"{r.check}: {_outcome(r)}")
+            for r in review.failed_checks
+        ),
+        *([Notice("error", "policy-broken", review.broken_policy)] if review.broken_policy else []),
+        *(Notice("warning", "policy-loosened", change, path) for path, change in review.loosened),
+        *([] if review.commits else [Notice("warning", "empty-range", _scope(review))]),
+    ]
+
+
+def _scope(review: Review) -> str:
+    base, head = review.base, review.head[:12]
+    count = plural(len(review.commits), "commit")
+    if base.commit is None:
+        return f"Judged {count} from {base.name} to {head}, under the default policy."
+    name = base.name if base.commit.startswith(base.name) else f"{base.name} ({base.commit[:12]})"
+    if not review.commits:
+        return f"No commits to judge: {head} has none that {name} lacks."
+    return f"Judged {count} up to {head}, under the policy of {name}."
+
+
+def _verdict(review: Review) -> str:
+    standing = [ruling for ruling in review.report.rulings if ruling.excuse is None]
+    refusals = sum(ruling.blocks for ruling in standing)
+    counts = {
+        "refusal": refusals,
+        "failing check": len(review.failed_checks),
+        "unchecked file": len({entry.path for entry in review.past_limits}),
+        "unreadable policy": bool(review.broken_policy),
+        "warning": len(standing) - refusals,
+        "excused finding": len(_excused(review)),
+        "policy change": len(review.loosened),
+    }
+    outcome = "failed" if not review.passed else "passed" if review.commits else "nothing to judge"
+    return ", ".join([outcome, *(plural(count, noun) for noun, count in counts.items() if count)])
+
+
+def _findings(review: Review) -> Iterator[Section]:
+    """The text form prints these in full instead."""
+    header = ("Rule", "Place", "Harm", "Fix", "False positives")
+    standing = [ruling for ruling in review.report.rulings if ruling.excuse is None]
+    warnings = [r for r in standing if not r.blocks and r.finding.rule.guard != "weakening"]
+    for title, rulings in (("Refusals", [r for r in standing if r.blocks]), ("Warnings", warnings)):
+        rows = [
+            (*_named(r), r.finding.message, r.finding.fix, describe_rate(r.standing))
+            for r in rulings
+        ]
+        yield Section(title, header, rows)
+
+
+def _sections(review: Review) -> Iterator[Section]:
+    results, accounts = review.results, review.accounts
+    checks = [
+        ("passed" if result.passed else "FAILED", result.check, _outcome(result), result.command)
+        for result in results
+    ]
+    yield Section("Checks re-run on the head", ("Verdict", "Check", "Result", "Command"), checks)
+    claims = [
+        (
+            each.standing(results),
+            each.commit[:12],
+            f"Verified: {each.text}",
+            f"(re-run: {_outcome(result)})" if (result := each.result_in(results)) else "",
+        )
+        for each in accounts.verified
+    ]
+    yield Section("Claims against the re-run", ("Standing", "Commit", "Claim", "Result"), claims)
+    header = ("Kind", "Rule", "Place", "Fingerprint", "Reason")
+    yield Section("New waivers and labels", header, list(_excuses(review)))
+    broken = [(review.broken_policy,)] if review.broken_policy else []
+    yield Section("Policy that cannot be read", ("Cause",), broken)
+    yield Section("Policy loosened", ("File", "Change"), review.loosened)
+    weakened = [(*_named(r), r.finding.message, describe_rate(r.standing)) for r in review.weakened]
+    yield Section("Tests weakened", ("Rule", "Place", "Change", "False positives"), weakened)
+    left = [
+        (each.commit[:12], f"{label}: {each.text}")
+        for label, statements in (("Open", accounts.open), ("Not-verified", accounts.not_verified))
+        for each in statements
+    ]
+    yield Section("Left open", ("Commit", "Item"), left)
+    unread = [
+        (entry.path, entry.reason, _PAST_LIMIT if entry in review.past_limits else "")
+        for entry in review.report.unchecked
+    ]
+    yield Section("Unchecked", ("File", "Reason", "Effect"), unread)
+
+
+def _excuses(review: Review) -> Iterator[Row]:
+    excused = _excused(review)
+    for fingerprint, ruling in excused.items():
+        assert ruling.excuse is not None
+        yield (ruling.excuse.kind, *_named(ruling), f"[{fingerprint}]", ruling.excuse.reason)
+    for label in review.new_labels:
+        if label.fingerprint not in excused:
+            yield (label.verdict, label.rule, label.path, f"[{label.fingerprint}]", label.reason)
+
+
+def _excused(review: Review) -> dict[str, Ruling]:
+    """Each finding once, as the newest commit has it."""
+    return {r.finding.fingerprint: r for r in review.report.rulings if r.excuse is not None}
+
+
+def _named(ruling: Ruling) -> Row:
+    return ruling.finding.rule.id, text.place_of(ruling.finding)
+
+
+def _outcome(result: Result) -> str:
+    return describe(result) + (", no tests ran" if result.ran_no_tests else "")
+
+
+def _plain(cell: str) -> str:
+    """Markdown that shows these very characters: no link, image, HTML, emphasis or formula."""
+    cell = printable(cell.replace("\n", " "))
+    cell = cell if len(cell) <= _MAX_CELL else f"{cell[:_MAX_CELL]}..."
+    markup = r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+    cell = html.escape(re.sub(markup, r"\\\g<0>", cell), quote=False)
+    return cell.replace("@", "@&#8203;")  # an escape does not stop a mention or a mail link

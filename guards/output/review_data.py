@@ -1,0 +1,48 @@
+"""A branch's review as JSON: a report's fields, and the rest of the reviewer's page."""
+
+from guards.ci.accounts import Statement
+from guards.ci.review import Review
+from guards.core.message import Result
+from guards.output.data import report_data, ruling_data, to_json
+from guards.output.log import inert_json
+
+
+def as_json(review: Review) -> str:
+    accounts, results = review.accounts, review.results
+    fields = {
+        "passed": review.passed,
+        "base": review.base.commit,
+        "head": review.head,
+        "commits": len(review.commits),
+        **report_data(review.report),
+        "checks": [_result(result) for result in results],
+        "claims": [
+            {
+                **_statement(each),
+                "check": each.claim.check if each.claim else None,
+                "standing": each.standing(results),
+            }
+            for each in accounts.verified
+        ],
+        "labels": [label._asdict() for label in review.new_labels],
+        "loosened": [each._asdict() for each in review.loosened],
+        "broken_policy": review.broken_policy or None,
+        "weakened": [ruling_data(ruling) for ruling in review.weakened],
+        "open": [_statement(each) for each in accounts.open],
+        "not_verified": [_statement(each) for each in accounts.not_verified],
+    }
+    return inert_json(to_json(fields))
+
+
+def _result(result: Result) -> dict[str, object]:
+    return {
+        "name": result.check,
+        "command": result.command,
+        "exit": result.exit,
+        "counts": result.counts._asdict() if result.counts else None,
+        "passed": result.passed,
+    }
+
+
+def _statement(statement: Statement) -> dict[str, object]:
+    return {"commit": statement.commit, "text": statement.text}

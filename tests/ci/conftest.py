@@ -1,0 +1,13 @@
+import pytest
+
+
+@pytest.fixture
+def branch(repo):
+    """Start `work` from a `main` that holds the given files."""
+
+    def start(files=None):
+        repo.commit({"README.md": "A project\n", **(files or {})}, "Start")
+        repo.git("switch", "-q", "-c", "work")
+        return repo
+
+    return start
