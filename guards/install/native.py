@@ -77,9 +77,8 @@ def _is_edited_in_place(folder: HookFolder, path: str) -> bool:
         return False
     if folder.is_husky:  # which runs every script with sh
         return True
-    committed = is_inside(path, folder.root) and ".git" not in path[len(folder.root) :].split(
-        os.sep
-    )
+    in_tree = is_inside(path, folder.root) and ".git" not in path[len(folder.root) :].split(os.sep)
+    committed = in_tree and folder.setting is not None
     return _SHELL.match(script_text(path)) is not None and (committed or reads_own_name(path))
 
 

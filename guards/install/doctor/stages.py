@@ -74,7 +74,7 @@ def _prove_danger(
 
 
 def _verdict(stage: str, plant: str, outcome: Attempt, rule: str = "") -> Diagnosis:
-    if not outcome.succeeded and re.search(rf"^\W*refused +{rule}", outcome.output, re.MULTILINE):
+    if not outcome.succeeded and re.search(rf"^\W*refused\W+{rule}", outcome.output, re.MULTILINE):
         return Diagnosis("ok", stage, f"refused {plant}")
     lines = [line.strip() for line in outcome.output.splitlines() if line.strip()]
     if not outcome.succeeded:

@@ -1,0 +1,12 @@
+import sys
+
+from guards.catalog import GUARD_NAMES
+from tests.install.helpers import assert_passes
+from tests.support import PROJECT
+
+
+def test_every_guard_refuses_and_then_accepts(repo):
+    done = repo.run(sys.executable, PROJECT / "examples/demo.py")
+    assert_passes(done)
+    assert "through pre-commit" in done.stdout
+    assert [name for name in GUARD_NAMES if f"refused  {name}/" not in done.stdout] == []

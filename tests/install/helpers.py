@@ -1,0 +1,89 @@
+"""Driving `guards init` and real commits from a shell that does not have `guards` on its PATH."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import DANGEROUS, SCRIPTS
+
+AGENT_TRAILER = "Co-authored-by: Codex <noreply@openai.com>"
+RUNNER_CONFIG = ".pre-commit-config.yaml"
+
+_VERSION = subprocess.run(["git", "version"], capture_output=True, text=True).stdout
+needs_config_hooks = pytest.mark.skipif(
+    [int(part) for part in re.findall(r"\d+", _VERSION)[:2]] < [2, 54], reason="needs git 2.54"
+)
+
+
+def plain_shell(**variables):
+    """An environment with git and the system's tools, but no guards and no runner."""
+    folders = [os.path.dirname(shutil.which("git")), "/usr/bin", "/bin"]
+    return {"PATH": os.pathsep.join(folders), **variables}
+
+
+def said(done):
+    return done.stdout + done.stderr
+
+
+def init(repo, *arguments, **options):
+    done = repo.guards("init", *arguments, **options)
+    assert done.returncode == 0, said(done)
+    return said(done)
+
+
+def init_natively(repo):
+    """A folder that core.hooksPath names is one that no runner will install into."""
+    repo.git("config", "core.hooksPath", str(repo.path / ".git/hooks"))
+    return init(repo)
+
+
+def commit(repo, files=None, message="Change something", **variables):
+    """A real commit, hooks and all."""
+    if files:
+        repo.stage(files)
+    return repo.run("git", "commit", "--allow-empty", "-m", message, env=plain_shell(**variables))
+
+
+def assert_passes(done):
+    assert done.returncode == 0, said(done)
+
+
+def assert_refused_once(done, rule="danger/fs-wipe"):
+    assert done.returncode != 0, said(done)
+    assert said(done).count(f"refused  {rule}") == 1, said(done)
+
+
+def assert_push_refused(repo, *refs):
+    done = repo.run("git", "push", "origin", *refs, env=plain_shell())
+    assert done.returncode != 0, said(done)
+    assert re.search(r"(?m)^(remote: )?refused", said(done)), said(done)
+
+
+def assert_guarded(repo, **variables):
+    assert_refused_once(commit(repo, {"clean.sh": DANGEROUS}, **variables))
+    repo.git("rm", "-q", "--force", "clean.sh")
+    assert_refused_once(commit(repo, message=f"Tidy\n\n{AGENT_TRAILER}", **variables), "closeout/")
+    assert_passes(commit(repo, **variables))
+
+
+def write_hook(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    path.chmod(0o755)
+
+
+def install_runner(repo, runner, *arguments, **options):
+    assert_passes(repo.run(SCRIPTS / runner, "install", *arguments, **options))
+
+
+def snapshot(folder, *, but=()):
+    """Every file's bytes and mode, git's own included."""
+    return {
+        str(path.relative_to(folder)): (path.read_bytes(), path.stat().st_mode)
+        for path in Path(folder).rglob("*")
+        if path.is_file() and not any(part in but for part in path.parts)
+    }
