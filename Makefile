@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test demo lint
+.PHONY: test lint demo rates
 
 test: lint
 	$(BIN)/guards check --all
+	$(BIN)/guards calibrate --check
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 demo: .venv/.installed
 	$(BIN)/python examples/demo.py
+
+# After a change to a rule, a reader or a fixture.
+rates: .venv/.installed
+	$(BIN)/python tools/publish_rates.py
 
 .venv/.installed: setup.cfg pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -15,7 +15,7 @@ class Place(Enum):
 
     MACHINE = auto()  # someone's computer, a server, or a CI runner that is kept
     IMAGE_BUILD = auto()
-    CONTAINER = auto()  # a throwaway one; its mounts are not known
+    CONTAINER = auto()  # a throwaway one, but for its mounts
     HOSTED_RUNNER = auto()  # a CI machine that is discarded after the job
 
 
@@ -34,6 +34,8 @@ class Context(NamedTuple):
     behind_dry_run: bool = False
     # What the author calls the surroundings, outermost first: job, step, target, function.
     names: tuple[str, ...] = ()
+    # A container's volumes, each as `source:target`.
+    mounts: tuple[Value, ...] = ()
 
 
 class Write(NamedTuple):
@@ -99,6 +101,7 @@ class Instruction(NamedTuple):
     text: str
     span: Span
     context: Context = Context()
+    before: str = ""  # the words that lead up to it, which an "it" or "them" may point at
 
 
 Action = Command | Call | Query | Instruction

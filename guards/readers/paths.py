@@ -1,10 +1,9 @@
 """Arithmetic on paths that are only partly known."""
 
 import re
+from collections.abc import Iterable
 
-from guards.readers.values import HOME, Origin, Value, join, known
-
-_ROOTED = (Origin.HOME, Origin.TEMP, Origin.PROJECT, Origin.START)
+from guards.readers.values import HOME, Value, join, known
 
 
 def is_absolute(path: Value) -> bool:
@@ -60,10 +59,18 @@ def base_name(path: Value) -> str:
     return name[2] if name[1] or len(path.parts) == 1 else ""
 
 
-def is_rooted(path: Value) -> bool:
-    """Whether it starts at a place that is known, if not by name."""
-    first = path.parts[0] if path.parts else ""
-    return is_absolute(path) if isinstance(first, str) else first.origin in _ROOTED
+def on_host(path: Value, mounts: Iterable[Value]) -> Value | None:
+    """A container's path as its host knows it, if it lies in a bind mount."""
+    for mount in mounts:
+        last = mount.parts[-1] if mount.parts else ""
+        match = re.fullmatch(
+            r"([^:]*):(/[^:]+?)/?(:(?!ro)\w+)?", last if isinstance(last, str) else ""
+        )
+        if match and f"{path.text}/".startswith(f"{match[2]}/"):
+            source = join([*mount.parts[:-1], expand_tilde(match[1])])
+            if is_absolute(source) or source.text.startswith("."):  # else a named volume
+                return join([source, path.after(match[2])], path.span, path.globs)
+    return None
 
 
 def expand_tilde(text: str) -> Value:

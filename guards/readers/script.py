@@ -72,6 +72,9 @@ class Script:
 
     def locate(self, start: int, end: int) -> Span:
         """The place in the document of the script's text from `start` to `end`."""
+        if len(self._sources) == 1 and self._sources[0][1]:
+            shift = self._sources[0][0].start
+            return Span(start + shift, max(end, start + 1) + shift)
         first, last = self._source_of(start), self._source_of(max(start, end - 1))
         return Span(min(first.start, last.start), max(first.end, last.end))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from guards.danger.filesystem.places import Prize, Worth, appraise, appraise_file, is_disk
 from guards.danger.filesystem.tools import Damage, Deed
 from guards.readers.actions import Context
-from guards.readers.paths import is_absolute, normalise, resolve
+from guards.readers.paths import is_absolute, normalise, on_host, resolve
 from guards.readers.values import Origin, Unknown, Value, join
 
 # The least that each deed must reach to matter: `chmod -R u+w .` and `mv * old/` are routine.
@@ -63,6 +63,12 @@ def losses(damage: Damage, context: Context, own_folder: str) -> Iterator[Loss]:
                 found.append(Loss(damage.deed, prize, target, Accident.FAILED_CD))
         if found:
             yield min(found, key=lambda loss: loss.is_guess)
+
+
+def through_mounts(damage: Damage, context: Context) -> Damage:
+    """The part of a container's damage that lands on its host."""
+    paths = (on_host(resolve(target, context.folder), context.mounts) for target in damage.targets)
+    return damage._replace(targets=[path for path in paths if path is not None])
 
 
 def _prize(deed: Deed, path: Value, own_folder: str) -> Prize | None:

@@ -50,9 +50,9 @@ class Deeds(NamedTuple):
 
 def deeds_in(instruction: Instruction) -> Deeds:
     deeds = _deeds(instruction.text)
-    if deeds.condition or not instruction.context.names:
+    if deeds.condition or not instruction.before:
         return deeds
-    before = instruction.context.names[-1].lower().replace("`", "").rstrip(".:;,?-— ")
+    before = instruction.before.lower().replace("`", "").rstrip(".:;,?-— ")
     points_back = re.search(r"\b(?:it|them)\b", deeds.sentence)
     return deeds._replace(condition=re.split(r"\. |# ", before)[-1]) if points_back else deeds
 

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from guards.core.document import Document, Span
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_disposable, is_dry_run, is_test_file
-from guards.danger.filesystem.losses import Accident, Loss, losses
+from guards.danger.filesystem.losses import Accident, Loss, losses, through_mounts
 from guards.danger.filesystem.places import Worth
 from guards.danger.filesystem.tools import Deed, damage_by_call, damage_by_command
 from guards.danger.git_commands import git_command
 from guards.danger.orders import ordered
 from guards.readers import actions_in
-from guards.readers.actions import Call, Command
+from guards.readers.actions import Call, Command, Context
 
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _NAMED_IN_MESSAGE = 3
@@ -30,15 +30,23 @@ def check(document: Document) -> Iterator[Hit]:
             continue
         if (git := git_command(action)) and git.verb in ("checkout", "switch"):
             on_other_branch = any(re.search("pages|--orphan", word.text) for word in git.arguments)
-        damages = damage_by_call(action) if isinstance(action, Call) else damage_by_command(action)
-        for loss in (
-            each for damage in damages for each in losses(damage, action.context, own_folder)
-        ):
+        for placed, loss in _losses_of(action, own_folder):
             # Emptying the working tree is how a pages branch is rebuilt.
             routine = on_other_branch and loss.prize.worth is Worth.PROJECT and loss.prize.contents
-            if not routine and not _is_excused(action, loss):
-                by_place[action.span].append(_hit(action, loss, document))
+            if not routine and not _is_excused(placed, loss):
+                by_place[action.span].append(_hit(placed, loss, document))
     yield from map(_as_one, by_place.values())
+
+
+def _losses_of(action: Command | Call, own_folder: str) -> Iterator[tuple[Command | Call, Loss]]:
+    """Each with the action as placed on the machine that suffers it."""
+    context = action.context
+    for damage in damage_by_call(action) if isinstance(action, Call) else damage_by_command(action):
+        yield from ((action, loss) for loss in losses(damage, context, own_folder))
+        if context.mounts:
+            outside = action._replace(context=Context(confirmed=context.confirmed))
+            on_host = losses(through_mounts(damage, context), outside.context, own_folder)
+            yield from ((outside, loss) for loss in on_host)
 
 
 def _is_excused(action: Command | Call, loss: Loss) -> bool:

@@ -77,7 +77,7 @@ def _downloads_run_by(
         if code.text is not None and code.text is action.stdin:
             files += _files_piped_into(action)
     else:
-        texts, files = (action.program,), []
+        texts, files = (action.program,) if action.dialect == "sh" else (), []
         started = action.arguments[:2] if action.name == "start-process" else ()
         for program in (action.program, *started):
             if re.search(r"[/\\$]", program.text) and (fetch := fetches.get(_file_key(program))):

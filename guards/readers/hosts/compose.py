@@ -16,8 +16,12 @@ def scripts(document: Document) -> Iterator[Script]:
     root = load_yaml(document)
     for name, service in (root["services"] or root).fields.items():
         folder = interpolated(service["working_dir"].excerpt, {}).value
+        mounts = tuple(interpolated(each.excerpt, {}).value for each in service["volumes"].items)
         context = Context(
-            Place.CONTAINER, folder if folder.parts else given("WORKDIR"), names=(name,)
+            Place.CONTAINER,
+            folder if folder.parts else given("WORKDIR"),
+            names=(name,),
+            mounts=mounts,
         )
         settings = variables(service["environment"])
         environment = {key: interpolated(text, {}).value for key, text in settings.items() if text}

@@ -15,10 +15,7 @@ _RECALL = 300
 
 
 def read(document: Document) -> Iterator[Action]:
-    """Works on any text, whatever its path. Bans, warnings and descriptions are left out.
-
-    An instruction's `context.names` are its headings and, last, the words that come before it.
-    """
+    """Works on any text, whatever its path. Bans, warnings and descriptions are left out."""
     text = document.text[:_MAX_LENGTH]
     if len(document.text) > _MAX_LENGTH:
         rest = Span(_MAX_LENGTH, len(document.text))
@@ -28,8 +25,7 @@ def read(document: Document) -> Iterator[Action]:
             yield from _run(order, document)
         elif isinstance(order, Instruction):
             before = squeezed(plain(text[max(order.span.start - _RECALL, 0) : order.span.start]))
-            names = (*order.context.names, before)
-            yield order._replace(context=order.context._replace(names=names))
+            yield order._replace(before=before)
         else:
             yield order
 

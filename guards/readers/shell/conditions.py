@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
 from guards.readers.shell.state import Options, Outcome, State, merge, only
@@ -63,7 +64,6 @@ class Operand(NamedTuple):
 class Conditions:
     def __init__(self, script_text: str) -> None:
         self._text = script_text
-        self._inputs: dict[str, bool] = {}
 
     def test(self, words: Sequence[Operand], state: State) -> Outcome:
         """The words between the brackets of `[ ]` or `[[ ]]`."""
@@ -160,15 +160,19 @@ class Conditions:
 
     def _is_input(self, name: str) -> bool:
         """A switch is only ever tested; an input's value is used."""
-        if name not in self._inputs:
-            use = re.compile(rf"(\$\{{?(env:)?|%){re.escape(name)}\b", re.IGNORECASE)
-            lines = (line for line in self._text.split("\n") if use.search(line))
-            self._inputs[name] = not _SAFETY_SWITCH.search(name) and (
-                not name.isidentifier()
-                or _SETTING.search(name) is not None
-                or any(f"{name}=" not in line and not _ONLY_MENTIONS.search(line) for line in lines)
-            )
-        return self._inputs[name]
+        if _SAFETY_SWITCH.search(name):
+            return False
+        return not name.isidentifier() or bool(_SETTING.search(name)) or name.lower() in self._used
+
+    @cached_property
+    def _used(self) -> set[str]:
+        lines = (line for line in self._text.lower().split("\n") if not _ONLY_MENTIONS.search(line))
+        return {
+            name
+            for line in lines
+            for name in re.findall(r"(?:\$\{?(?:env:)?|%)(\w+)", line)
+            if not line.lstrip().startswith((f"{name}=", f"export {name}=", f"local {name}="))
+        }
 
 
 def _decide(

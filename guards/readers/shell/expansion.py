@@ -17,6 +17,7 @@ _MAX_PARTS = 2000
 _MAX_LENGTH = 1_000_000
 _STAND_IN = re.compile(STAND_IN.format(r"(\d+)"), re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?\[]")
+_SPECIAL = re.compile(r"[*?\[{~]|__")
 _BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 
 # Runs a substitution, and gives its output and whether it can fail.
@@ -35,6 +36,9 @@ class Expander:
 
     def fields(self, word: Word) -> Options:
         """As an argument: braces and unquoted variables may give several fields, or none."""
+        match word.parts:  # most words are plain
+            case (Text(text),) if text and not _SPECIAL.search(text):
+                return only(Value((text,), self._script.locate(word.start, word.end)))
         spellings = islice(_expand_braces(word.parts), MAX_FIELDS)
         return concatenate([self._expand(parts, word, split=True) for parts in spellings])
 

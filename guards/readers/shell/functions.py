@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _MAX_DEPTH = 12
 # Calls multiply, so after this many repeated commands only short helpers are entered again.
-_REPEAT_BUDGET = 1500
+_REPEAT_BUDGET = 500
 _SHORT = 8
 
 
@@ -48,9 +48,8 @@ class Functions:
     def call(self, name: str, arguments: tuple[Value, ...], state: State, tested: bool) -> Outcome:
         function = self._by_name[name]
         cost = self._costs.get(id(function.body))
-        if len(self.running) >= _MAX_DEPTH or (
-            cost and cost > _SHORT and self._repeated > _REPEAT_BUDGET
-        ):
+        exhausted = cost is not None and cost > _SHORT and self._repeated > _REPEAT_BUDGET
+        if exhausted or len(self.running) >= _MAX_DEPTH:
             state = state._replace(output=None)
             return Outcome(state, state)
         self._repeated += cost or 0

@@ -1,11 +1,13 @@
 """What is known at one point of a script, and what is left of it where two paths meet."""
 
 from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from guards.readers.values import START, Origin, Unknown, Value, unknown
 
 MAX_OPTIONS = 24
+_USUAL, _PARTS = attrgetter("usual"), attrgetter("parts")
 
 
 class Option(NamedTuple):
@@ -133,8 +135,8 @@ def merge(first: State | None, second: State | None) -> State | None:
 def distinct(options: Iterable[Option], limit: int = MAX_OPTIONS) -> Options:
     """Without repeats, the usual ones first."""
     seen: dict[object, Option] = {}
-    for option in sorted(options, key=lambda option: not option.usual):
-        seen.setdefault(tuple(field.parts for field in option.fields), option)
+    for option in sorted(options, key=_USUAL, reverse=True):
+        seen.setdefault(tuple(map(_PARTS, option.fields)), option)
     return tuple(seen.values())[:limit]
 
 

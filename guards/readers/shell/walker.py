@@ -132,6 +132,7 @@ class Walker(Flow):
             state.confirmed,
             state.behind_dry_run,
             base.names + self.machine.functions.running,
+            base.mounts,
         )
 
     def _capture(

@@ -193,27 +193,13 @@ def _container(command: Command) -> Iterator[Inner]:
         # A container that is already running may hold data; a new one holds only its mounts.
         place = Place.CONTAINER if verb == "run" else command.context.place
         inner = [*parsed.values("--entrypoint"), *parsed.operands[1:]]
-        for mount in parsed.values("-v", "--volume"):
-            if (mounted := _through_mount(inner, mount)) != inner:
-                inner, place = mounted, command.context.place
         settings = [each.text for each in parsed.values("-e", "--env")]
         names = [*command.words[: len(command.words) - len(words) - 1], parsed.words[0], *settings]
-        yield Inner(_elsewhere(command, *names, place=place), inner)
-
-
-def _through_mount(words: list[Value], mount: Value) -> list[Value]:
-    """Paths under a bind mount, as the host knows them."""
-    last = mount.parts[-1] if mount.parts else ""
-    match = re.fullmatch(r"([^:]*):(/[^:]+?)/?(:rw|:z)?", last) if isinstance(last, str) else None
-    if match is None or not (len(mount.parts) > 1 or match[1].startswith("/")):
-        return words
-    source = join([*mount.parts[:-1], match[1]])
-    return [
-        join([source, word.after(match[2])], word.span, word.globs)
-        if f"{word.text}/".startswith(f"{match[2]}/")
-        else word
-        for word in words
-    ]
+        outer = _elsewhere(command, *names, place=place, folder=parsed.value("-w", "--workdir"))
+        if command.context.place is Place.MACHINE:
+            mounts = tuple(parsed.values("-v", "--volume"))
+            outer = outer._replace(context=outer.context._replace(mounts=mounts))
+        yield Inner(outer, inner)
 
 
 def _git(command: Command) -> Iterator[Inner]:
