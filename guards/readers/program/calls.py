@@ -204,6 +204,10 @@ def inherited(made_by: Class, name: str, *, skip: int = 0) -> Thing | None:
 
 
 def _instantiate(machine: Machine, made_by: Class, site: Site) -> Thing:
+    if site.arguments and any(
+        isinstance(base, Outside) and base.name.startswith("enum.") for base in made_by.bases
+    ):
+        return site.arguments[0]
     instance = Record(kind="instance", complete=False, made_by=made_by)
     initialiser = inherited(made_by, "__init__")
     if initialiser is None:  # a dataclass, or one of its kin
@@ -269,6 +273,10 @@ def _bind(machine: Machine, function: Function, site: Site) -> None:
     positional = [argument.arg for argument in signature.posonlyargs + signature.args]
     given = function.options | dict(zip(positional, site.arguments, strict=False))
     given.update(site.keywords)
+    if positional and function.decorated("click.pass_context", "click.pass_obj"):
+        shared = machine.command_context
+        wants_context = function.decorated("click.pass_context")
+        given.setdefault(positional[0], shared if wants_context else shared.fields["obj"])
     absent = machine.in_javascript and not site.partial
     for name, default in parameters_of(function).items():
         if name in given:

@@ -124,6 +124,8 @@ def compare(left: Thing, how: ast.cmpop, right: Thing) -> Thing:
 def equal(left: Thing, right: Thing) -> Truth:
     if _is_plain(left) and not _is_plain(right):
         left, right = right, left
+    if isinstance(left, Record) and left.kind == "arguments":
+        return overlap(left, right)
     if not isinstance(left, Datum | Outside):
         return Truth(False) if right == NONE else Truth()
     text, word = as_value(left), literal(right)
@@ -137,7 +139,12 @@ def equal(left: Thing, right: Thing) -> Truth:
             return Truth(same, None, left.switch or right.switch, left.wanted or right.wanted)
         if isinstance(right.default, bool):
             return truth_of(left) if right.default else negate(truth_of(left))
-    if given and word and (word.startswith("-") or word.lower() in _CONSENT):
+    # Any particular word on the raw command line is a choice, though a parsed input is not.
+    if (
+        given
+        and word
+        and (given.name.startswith("argv[") or word[0] == "-" or word.lower() in _CONSENT)
+    ):
         return Truth(False, switch=f"{given.name} {word}")
     return Truth(switch=left.switch if isinstance(left, Datum) else "")
 
@@ -175,6 +182,14 @@ def contains(whole: Thing, part: Thing) -> Truth:
     if as_value(whole).coming_from(Origin.ANSWER) or (word or "").startswith("--"):
         return equal(whole, part)
     return Truth(yes=True) if text and as_value(part).coming_from(Origin.ANSWER) else Truth()
+
+
+def overlap(left: Thing, right: Thing) -> Truth:
+    """Whether the command line holds any of some words."""
+    for given, words in ((left, right), (right, left)):
+        if isinstance(given, Record) and isinstance(words, Items) and words.items:
+            return contains(given, words.items[0])
+    return Truth()
 
 
 def _ordered(left: Thing, how: ast.cmpop, right: Thing) -> Truth:

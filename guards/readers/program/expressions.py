@@ -12,7 +12,7 @@ from guards.readers.program.library import FUNCTIONS, Site
 from guards.readers.program.machine import Handler, Machine
 from guards.readers.program.members import assign, elements, item, member, outside
 from guards.readers.program.nodes import Closure, Coalesce, Opaque, Reassign
-from guards.readers.program.operators import combine, concatenate, fall_back, with_unknowns
+from guards.readers.program.operators import combine, concatenate, fall_back, up_to, with_unknowns
 from guards.readers.program.things import (
     NONE,
     UNKNOWN,
@@ -65,6 +65,8 @@ def _subscript(machine: Machine, node: ast.Subscript) -> Thing:
     owner, key = machine.evaluate(node.value), machine.evaluate(node.slice)
     if not isinstance(node.slice, ast.Slice):
         return item(machine, owner, key, node)
+    if node.slice.lower is None and isinstance(node.slice.upper, ast.Name | ast.Attribute):
+        owner = up_to(machine.evaluate(node.slice.upper), owner)
     if isinstance(owner, Items):
         return owner if len(owner.items) < 2 else Items((either(owner.items[:100]),))
     if isinstance(owner, Datum) and not owner.text.coming_from(Origin.ANSWER):
@@ -214,6 +216,8 @@ def _short_circuit(machine: Machine, node: ast.BoolOp, left: Thing, operand: ast
 
 def _choice(machine: Machine, node: ast.IfExp) -> Thing:
     truth = conditions.truth_of(machine.evaluate(node.test))
+    if truth.wanted and isinstance(node.orelse, ast.Constant) and not node.orelse.value:
+        truth = truth._replace(default=None)  # the input is still wanted
     holds, fails = conditions.flows(machine, truth, node.test)
     return machine.explore(
         [

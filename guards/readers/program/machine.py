@@ -105,6 +105,7 @@ class Machine:
         self.raised: list[Flow] = []
         self.environment = Record(kind="environment")
         self.flags = Record(kind="options", complete=False)  # those that a library keeps globally
+        self.command_context = Record({"obj": Record(complete=False)}, "click context", False)
         self.graph_nodes: list[Thing] = []  # run when a graph or chain is invoked
         self.tested: set[str] = set()  # variables that some condition has looked at
         self._handlers = handlers

@@ -62,6 +62,8 @@ def member(
         return Method(owner, name)
     if isinstance(owner, Function) and owner.decorators:
         return _outside_member(machine, owner.decorators[-1], name)
+    if isinstance(owner, Datum) and name == "value" and literal(owner) is not None:
+        return owner  # a member of an enumeration stands for its value
     if isinstance(owner, Datum) and owner.is_path:
         return path_attribute(owner, name)
     return unmodelled_member(owner, name)
@@ -143,7 +145,9 @@ def item(machine: Machine, owner: Thing, key: Thing, node: Placed) -> Thing:
     if isinstance(owner, Record):
         if name is not None or (index is not None and owner.kind == "arguments"):
             return _named_item(machine, owner, name or str(index), node)
-        return either(list(owner.fields.values())[:100]) if owner.kind == "dictionary" else UNKNOWN
+        if owner.kind == "dictionary":
+            return either(list(owner.fields.values())[:100])
+        return elements(machine, owner)[0]
     if isinstance(owner, Items):
         if index is not None and -len(owner.items) <= index < len(owner.items):
             return owner.items[index]

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from guards.readers.program.conditions import overlap
 from guards.readers.program.paths import as_path, descend
 from guards.readers.program.things import (
     UNKNOWN,
@@ -21,6 +22,7 @@ from guards.readers.program.things import (
     literal,
     options,
     string,
+    verdict,
 )
 from guards.readers.script import STAND_IN, Script
 from guards.readers.values import Origin, Unknown, Value, join
@@ -67,6 +69,8 @@ def _combine(left: Thing, how: ast.operator, right: Thing) -> Thing:
     if isinstance(how, ast.Mod) and literal(left) is not None:
         named = right.fields if isinstance(right, Record) else {}
         return fill(as_value(left), _PERCENT, _row(right), named)
+    if isinstance(how, ast.BitAnd):  # as in {"--live", "-l"} & set(sys.argv)
+        return verdict(overlap(left, right))
     if isinstance(how, ast.BitOr) and isinstance(left, Record) and isinstance(right, Record):
         return Record(left.fields | right.fields, complete=left.complete and right.complete)
     return UNKNOWN
@@ -86,6 +90,12 @@ def _is_text(thing: Thing) -> bool:
 
 def _row(thing: Thing) -> tuple[Thing, ...]:
     return thing.items if isinstance(thing, Items) else (thing,)
+
+
+def up_to(limit: Thing, whole: Thing) -> Thing:
+    """An option that limits the work to nothing by default is an opt-in."""
+    is_zero = isinstance(limit, Datum) and limit.switch and limit.default == 0
+    return Either((Items(()),), (likeliest(whole),)) if is_zero else whole
 
 
 def fill(

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from guards.readers.program import conditions
 from guards.readers.program.calls import CHEAP_RUN
@@ -74,8 +75,9 @@ def _share(machine: Machine, node: ast.Global | ast.Nonlocal) -> None:
 
 def _if(machine: Machine, node: ast.If) -> None:
     truth = conditions.truth_of(machine.evaluate(node.test))
-    # Asking for an input is no opt-in. Only `if given: ...` with no `else` is an optional extra.
-    if truth.wanted and (truth.default or node.orelse):
+    # Asking for an input is no opt-in. Only `if option: ...` with no `else` is an extra.
+    is_option = truth.switch.islower() and "argv" not in truth.switch
+    if truth.wanted and (truth.default or node.orelse or not is_option):
         truth = truth._replace(default=None)
     holds, fails = conditions.flows(machine, truth, node.test)
     machine.explore([_way(machine, holds, node.body), _way(machine, fails, node.orelse)])
@@ -202,21 +204,29 @@ def _try(machine: Machine, node: ast.Try | ast.TryStar) -> None:
     raised, machine.raised = machine.raised, outer
     machine.run(node.orelse)
     if node.handlers:
-        # A failure is the default only if the body cannot do otherwise than raise.
-        after = machine.flow
-        failed = merge(raised) if raised and after.ended else merge([after, before]).detour()
-        handlers = [_way(machine, failed, handler.body) for handler in node.handlers]
-        for handler in node.handlers:
-            if handler.name:
-                machine.write(machine.frame.scope, handler.name, Outside(handler.name))
-        if after.confirmed or after.behind_dry_run:
-            handlers = [(after.detour()._replace(ended=""), take) for _, take in handlers]
-        machine.explore([_way(machine, after, []), *handlers])
+        _handle(machine, node.handlers, raised)
     if node.finalbody:
         after = machine.flow
         machine.flow = before
         machine.run(node.finalbody)
         machine.flow = machine.flow if machine.flow.ended else after
+
+
+def _handle(machine: Machine, handlers: list[ast.ExceptHandler], raised: list[Flow]) -> None:
+    """A handler may run by default, though not past a gate that the body puts up."""
+    after = machine.flow
+    failed = merge([after._replace(ended=""), *raised])
+
+    def handle(handler: ast.ExceptHandler) -> None:
+        if handler.name:
+            machine.write(machine.frame.scope, handler.name, Outside(handler.name))
+        machine.run(handler.body)
+        if not after.ended and failed.detours == after.detours:
+            machine.flow = machine.flow.detour()  # what follows sees the body's values first
+
+    machine.explore(
+        [_way(machine, after, []), *((failed, partial(handle, one)) for one in handlers)]
+    )
 
 
 def _with(machine: Machine, node: ast.With | ast.AsyncWith) -> None:

@@ -12,7 +12,8 @@ from guards.spend.paid.services import service_charge
 
 _MOCK = r"(unittest\.)?mock\.|jest\.|vi\.|vitest\.|sinon\."
 _INTERCEPTS = (
-    r"(unittest\.)?mock\.patch|moto\.|responses\.|respx\.|requests_mock\.|httpretty\.|vcr\."
+    r"(unittest\.)?mock\.patch|moto\.|responses\.(activate|add|RequestsMock|post)"
+    r"|respx\.|requests_mock\.|httpretty\.|vcr\."
     r"|nock\b|msw"
     r"|botocore\.stub\.|aws-sdk-client-mock|undici\.MockAgent|streamlit\."
 )
@@ -45,7 +46,8 @@ class Judge:
             self._settings[".".join(name.text for name in names)] = value
         elif re.match(_INTERCEPTS, call.name) and call.context.by_default:
             # Streamlit is here since its top level is a request handler.
-            self._intercepted = True
+            patched = " ".join(value.text for value in call.arguments[:2])
+            self._intercepted |= not re.search(r"sleep|builtins|environ|argv|datetime", patched)
         elif re.match(
             r"(?i).*(ollama|\.LM$|configure$|set_default_openai_client$|OpenAI\w*$|LLM$"
             r"|Embedding$)",

@@ -52,7 +52,7 @@ _TOOLS = {
     "scw": ("Scaleway", MACHINE, r"\w+ (?:server|cluster|instance) create"),
     "oci": ("Oracle Cloud", MACHINE, r"compute instance launch"),
     "eksctl": ("AWS", MACHINE, r"create (?:cluster|nodegroup)|scale nodegroup"),
-    "kops": ("AWS", MACHINE, _UNATTENDED + r"(?<!delete)"),
+    "kops": ("AWS", MACHINE, rf"(?={_UNATTENDED})(?:create|update) cluster"),
     "sam": ("AWS", MACHINE, r"deploy(?!.*(?:--guided|--confirm-changeset|--no-execute-changeset))"),
     "cdk": ("AWS", MACHINE, r"deploy.*--require-approval[ =]never"),
     "fly": (
@@ -71,8 +71,9 @@ _TOOLS = {
     "terraform": (
         "Terraform",
         MACHINE,
-        rf"apply(?!.*-destroy)(?:(?={_UNATTENDED})|(?: -\S+)* [^- ]\S*plan\S*$"
-        rf"|(?: -\S+)* (?:plan|tfplan)\S*$)",
+        # A saved plan is applied without a question.
+        rf"apply(?!.*-destroy)(?:(?={_UNATTENDED})"
+        r"|(?: -\S+)*(?<!-var-file)(?<!-var) \S*(?i:plan)\S*$)",
     ),
     "pulumi": ("Pulumi", MACHINE, rf"(?={_UNATTENDED})(?:up|update)"),
     "openai": (
@@ -150,7 +151,9 @@ def command_charge(command: Command) -> Charge | None:
         return _aws(words)
     if name in _TOOLS:
         vendor, kind, spending = _TOOLS[name]
-        if any(re.match(rf"(?:{spending})(?![\w])", line) for line in _from_the_verb(words)):
+        if command.upstream and command.upstream.name == "yes":
+            words = [*words, "--yes"]
+        if any(re.match(rf"(?:{spending})(?!\w)", line) for line in _from_the_verb(words)):
             return Charge(vendor, kind, metered=name == "openai")
     return Charge(_PROMPTED[name], AGENT) if name in _PROMPTED and _is_prompted(command) else None
 
@@ -210,4 +213,5 @@ def _is_prompted(command: Command) -> bool:
     is_fed = any(
         source is not None for source in (command.stdin, command.stdin_file, command.upstream)
     )
-    return is_fed or any(" " in word or "prompt" in word.lower() for word in words)
+    is_given = bool(words) and command.arguments[-1].literal is None and words[-1] != "${@}"
+    return is_fed or is_given or any(" " in word for word in words)

@@ -109,7 +109,7 @@ def host_vendor(url: str) -> str | None:
 
 
 def _charge(url: str, credentials: str) -> Charge | None:
-    if is_own_machine(url):
+    if is_own_machine(url) or url.endswith("/cancel"):
         return None
     server = re.match(r"https://[^/]*", url)
     for host, vendor, kind, paths in _HOSTS if server else ():

@@ -95,7 +95,7 @@ _SDKS = (
     ),
     ("@openai/codex-sdk", "Codex", r"\.run(Streamed)?$"),
 )
-# A client of unknown origin, known by its shape and by being given a model.
+# A client of unknown origin, known by its shape and by being given a model and a prompt.
 _SHAPES = (
     ("OpenAI", r"\.(chat\.completions|responses|embeddings)\.(create|parse)$"),
     ("Anthropic", r"\.messages\.(create|stream)$"),
@@ -149,11 +149,12 @@ def model_charge(call: Call, ingredients: Sequence[Call], earlier: Sequence[Call
     for libraries, vendor, ending in _SDKS:
         if belongs_to(name, libraries) and re.search(ending, name):
             return _direct(vendor, family)
-    if is_framework(name):
+    if is_framework(name) or (name.endswith(".pipe.invoke") and ingredients):
         return _through_framework(name, family, earlier)
     for vendor, ending in _SHAPES:
         if (
             "model" in call.keywords
+            and not call.keywords.keys().isdisjoint({"messages", "input", "contents"})
             and re.search(ending, name)
             and not re.search(_LOCAL_CLASS, name)
         ):
@@ -171,7 +172,7 @@ def _direct(vendor: str, family: Sequence[Call]) -> Charge | None:
     while (receiver := chain[-1].receiver) is not None:
         chain.append(receiver)
     chain += [made for made in family[1:] if re.search(r"OpenAI|Anthropic|Options$", made.name)]
-    if any(map(_is_local, chain)):
+    if any(map(_is_local, chain)) or any(made.name.endswith("MockTransport") for made in family):
         return None
     servers = [server for made in chain[1:] for server in addresses(made.keywords)]
     cloud = any(

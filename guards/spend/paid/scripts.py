@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from guards.core.document import Document, Span
@@ -173,7 +174,12 @@ def _script_started(document: Document, command: Command) -> str | None:
     if target is None or target.text.startswith("/"):
         return None
     name = _known_end(target)
-    folders = (_known_end(command.context.folder), "", posixpath.dirname(document.path))
+    # It may be meant to be started from the root, from its own folder, or from one in between.
+    folders = (
+        _known_end(command.context.folder),
+        "",
+        *map(str, PurePosixPath(document.path).parents),
+    )
     if target.coming_from(Origin.HOME) or not name:
         return None
     return _existing(

@@ -134,3 +134,11 @@ def _invoke_graph(machine: Machine, callee: Outside, site: Site) -> None:
         nodes, machine.graph_nodes = machine.graph_nodes, []
         for node in filter(is_callable, nodes):
             call_back(machine, node, site.passing())
+
+
+@function("fs.{readFile,readdir,writeFile,stat,access,mkdir}")
+def _when_done(machine: Machine, callee: Outside, site: Site) -> Thing:
+    result = record_call(machine, callee, site)
+    for handler in filter(is_callable, site.arguments):
+        call_back(machine, handler, site.passing(UNKNOWN, result))
+    return result

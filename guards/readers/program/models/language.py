@@ -6,6 +6,7 @@ from guards.readers.program.imports import require
 from guards.readers.program.library import VALUES, Site, function, methods
 from guards.readers.program.machine import Machine
 from guards.readers.program.members import elements, member
+from guards.readers.program.operators import up_to
 from guards.readers.program.things import (
     NONE,
     UNKNOWN,
@@ -20,6 +21,7 @@ from guards.readers.program.things import (
     Thing,
     as_value,
     constant,
+    either,
     literal,
     verdict,
 )
@@ -28,8 +30,8 @@ VALUES["undefined"] = lambda machine: NONE
 
 
 @function(
-    "print pprint pprint.pprint range isinstance issubclass hasattr callable type id hash min max"
-    " sum abs round any all repr console.{log,error,warn,info,debug,table} time.{time,sleep}"
+    "print pprint pprint.pprint isinstance issubclass hasattr callable type id hash min max"
+    " sum abs round all repr console.{log,error,warn,info,debug,table} time.{time,sleep}"
     " logging.{debug,info,warning,error,exception} logger.{debug,info,warning,error,exception}"
     " logging.getLogger().{debug,info,warning,error,exception} click.{echo,secho} typer.echo"
     " Math.{min,max,floor,ceil,round,abs,random} Array.isArray Date.now"
@@ -59,6 +61,22 @@ def _same(machine: Machine, callee: Outside, site: Site) -> Thing:
     if callee.name == "Array.from" and (mapper := site.get(1)):
         return Items((call(machine, mapper, site.passing()),))
     return given
+
+
+@function("range")
+def _range(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return up_to(site.arguments[0], UNKNOWN) if len(site.arguments) == 1 else UNKNOWN
+
+
+@function("any")
+def _any(machine: Machine, callee: Outside, site: Site) -> Thing:
+    truth = truth_of(either(elements(machine, site.get(0) or UNKNOWN)[:100]))
+    return verdict(truth) if truth.switch else UNKNOWN
+
+
+@function("enum.auto")
+def _enumeration_member(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return constant(f"member {machine.clock}")
 
 
 @function("typing.cast")

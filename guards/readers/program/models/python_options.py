@@ -3,8 +3,8 @@
 import ast
 
 from guards.readers.program.calls import call, call_back, parameters_of
-from guards.readers.program.conditions import option, truth_of
-from guards.readers.program.library import VALUES, Site, function, methods
+from guards.readers.program.conditions import option, truth_of, undeclared_option
+from guards.readers.program.library import VALUES, Site, fields, function, methods
 from guards.readers.program.machine import Machine
 from guards.readers.program.members import member
 from guards.readers.program.models.environment import arguments
@@ -45,12 +45,14 @@ def _destination(spellings: list[str]) -> str:
     return ranked[0].partition("/")[0].strip().lstrip("-").replace("-", "_") if ranked else ""
 
 
-def _typed(thing: Thing, site: Site) -> Thing:
+def _typed(machine: Machine, thing: Thing, site: Site) -> Thing:
     kind = site.keywords.get("type")
     if isinstance(kind, Outside) and kind.name == "pathlib.Path" and isinstance(thing, Datum):
         return thing._replace(is_path=True) if thing.switch else as_path(thing.text)
     if isinstance(kind, Outside) and kind.name == "bool":
         return thing._replace(wanted=False) if isinstance(thing, Datum) else thing
+    if kind is not None and is_callable(kind) and literal(thing) is not None:
+        return call_back(machine, kind, site.passing(thing))
     return thing
 
 
@@ -69,16 +71,13 @@ def _parser_method(machine: Machine, parser: Thing, name: str, site: Site) -> Th
     if not isinstance(parser, Record):
         return UNKNOWN
     if name in ("add_argument", "add_option"):
-        _add_argument(parser, site)
+        _add_argument(machine, parser, site)
     elif name == "add_subparsers" and (destination := literal(site.keywords.get("dest"))):
         parser.fields[destination] = option(destination, None)
     elif name == "set_defaults":
-        for key, thing in site.keywords.items():
-            earlier = parser.fields.get(key)
-            handlers = earlier is not None and is_callable(earlier)
-            parser.fields[key] = (
-                either([earlier, thing]) if earlier and handlers else option(key, thing)
-            )
+        _set_defaults(parser, site)
+    elif name == "add_parser":
+        return Record(parser.fields, "argparse", complete=False)
     elif name in ("error", "exit"):
         machine.end("leave")
     elif name.startswith("parse_"):
@@ -88,7 +87,21 @@ def _parser_method(machine: Machine, parser: Thing, name: str, site: Site) -> Th
     return parser
 
 
-def _add_argument(parser: Record, site: Site) -> None:
+def _set_defaults(parser: Record, site: Site) -> None:
+    """Any subcommand's handler may run, unless the main parser names one of its own."""
+    for key, thing in site.keywords.items():
+        earlier = parser.fields.get(key)
+        if not is_callable(thing):
+            parser.fields[key] = option(key, thing)
+        elif parser.complete:
+            parser.fields[key] = parser.fields[f"#{key}"] = either([thing], [earlier or thing])
+        elif earlier and f"#{key}" in parser.fields:
+            parser.fields[key] = either([earlier], [thing])
+        else:
+            parser.fields[key] = either([earlier or thing, thing])
+
+
+def _add_argument(machine: Machine, parser: Record, site: Site) -> None:
     spellings = _spellings(site)
     name = literal(site.keywords.get("dest")) or _destination(spellings)
     action = as_value(site.keywords.get("action", NONE)).text
@@ -103,7 +116,9 @@ def _add_argument(parser: Record, site: Site) -> None:
         )
     else:
         needed = _says(site, "required") or not optional
-        parser.fields[name] = _typed(option(name, None if needed else default or NONE), site)
+        parser.fields[name] = _typed(
+            machine, option(name, None if needed else default or NONE), site
+        )
 
 
 @function("click.{option,argument} rich_click.{option,argument} asyncclick.{option,argument}")
@@ -136,6 +151,15 @@ def _apply_option(machine: Machine, declared: Thing, name: str, site: Site) -> T
     return command
 
 
+@methods("click context")
+def _context_method(machine: Machine, context: Thing, name: str, site: Site) -> Thing:
+    if name in ("exit", "abort", "fail"):
+        machine.end("leave")
+    if name in ("invoke", "forward") and site.arguments:
+        return call(machine, site.arguments[0], Site(site.node, (), site.keywords, partial=True))
+    return machine.command_context.fields["obj"] if name == "ensure_object" else UNKNOWN
+
+
 @methods("subcommand")
 def _add_subcommand(machine: Machine, registrar: Thing, name: str, site: Site) -> Thing:
     command = site.get(0) or UNKNOWN
@@ -145,6 +169,21 @@ def _add_subcommand(machine: Machine, registrar: Thing, name: str, site: Site) -
     elif isinstance(group, Record):
         group.fields[f"#{len(group.fields)}"] = command
     return command
+
+
+@function("getopt.{getopt,gnu_getopt}")
+def _getopt(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return Items((Items((Items((option("option", None), option("value", None))),)), arguments()))
+
+
+@function("docopt.docopt")
+def _docopt(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return Record(kind="usage", complete=False)
+
+
+@fields("usage")
+def _usage_field(machine: Machine, given: Record, name: str) -> Thing:
+    return undeclared_option(name.lstrip("-")) if name.startswith("-") else option(name, None)
 
 
 @function("typer.Typer cyclopts.App")
