@@ -8,7 +8,7 @@ _LONGEST_CHAIN = 20
 
 
 def path_of(call: Call) -> str:
-    """Its name in one spelling for both languages: `users().batch_delete` is `users.batchdelete`."""
+    """One spelling for both languages: `users().batch_delete` is `users.batchdelete`."""
     return re.sub(r"\(\)|_", "", call.name).lower()
 
 

@@ -54,6 +54,7 @@ _CALLS = (
 _MAIL_STORE = re.compile(
     r"(?i)/\.?Maildir(?:/(?!tmp\b|dovecot)|$)|^/var/(?:spool/|v)?mail\b|\.mbox$"
 )
+_INDEXERS = ("notmuch", "mu", "mlist", "mpick")
 _SWEPT_FOLDER = re.compile(r"(?i)\b(?:trash|junk|spam)\b")
 _AGE = re.compile(r"(?i)\b(?:saved|sent)?before\b")
 _IMAP = re.compile(r"imap|mail|box")
@@ -107,9 +108,9 @@ def _by_tool(command: Command) -> Deletion | None:
         paths = [resolve(each, command.context.folder).text for each in operands]
         if any(_MAIL_STORE.search(path) for path in paths[: 1 if command.name == "find" else None]):
             return Deletion(command, _MAIL, doubtful=_SWEPT_FOLDER.search(line) is not None)
-    if command.name == "xargs" and "rm" in command.words and command.upstream is not None:
-        if command.upstream.name in ("notmuch", "mu", "mlist", "mpick"):
-            return Deletion(command, _MAIL)
+    lister = command.upstream.name if command.upstream else ""
+    if command.name == "xargs" and "rm" in command.words and lister in _INDEXERS:
+        return Deletion(command, _MAIL)
     return None
 
 

@@ -1,4 +1,4 @@
-"""Command-line tools as rows of a table: which verb destroys what, and which flag stops it asking."""
+"""Tools as rows of a table: which verb destroys what, and which flag stops the prompt."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -48,11 +48,11 @@ def launched(command: Command) -> Command:
 def use_of(command: Command, table: Iterable[Use]) -> Use | None:
     """The first row that the command fits and would carry out without asking anyone."""
     for use in table:
-        if command.name not in use.programs.split() and not _is_cmdlet(command, use):
+        if command.name not in use.programs.split():
             continue
-        if not any(re.match(rf"(?:{use.verb})(?: |$)", verb) for verb in _verbs(command)):
-            if use.verb:
-                continue
+        pattern = rf"(?:{use.verb})(?: |$)"
+        if use.verb and not any(re.match(pattern, verb) for verb in _verbs(command)):
+            continue
         flags = flags_of(command)
         if flags.intersection(use.unless.split()) or (flags | {*command.words}) & {
             "--help",
@@ -64,12 +64,6 @@ def use_of(command: Command, table: Iterable[Use]) -> Use | None:
         if not use.unattended or flags.intersection(use.unattended.split()) or is_answered(command):
             return use
     return None
-
-
-def _is_cmdlet(command: Command, use: Use) -> bool:
-    """A row may stand for a family of cmdlets, as `remove-azsql*` does."""
-    families = (name[:-1] for name in use.programs.split() if name.endswith("*"))
-    return command.name.startswith(tuple(families))
 
 
 def flags_of(command: Command) -> set[str]:
@@ -99,7 +93,7 @@ def is_answered(command: Command) -> bool:
 
 
 def _verbs(command: Command) -> Iterator[str]:
-    """The operands from each place where the verb may start: a word after a flag may be its value."""
+    """The operands from each place where the verb may start: a flag may have taken a value."""
     operands: list[tuple[str, bool]] = []
     words = [word.lower() for word in command.words]
     for previous, word in zip(["", *words], words, strict=False):

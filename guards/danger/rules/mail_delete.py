@@ -1,27 +1,26 @@
-"""Deleting mail so that no trash folder holds it."""
+"""danger/mail-delete"""
 
 from collections.abc import Iterator
 
 from guards.core.document import Document
 from guards.core.rule import Example, Hit, Rule
-from guards.danger import prose
 from guards.danger.circumstances import is_authorised, is_test_file
 from guards.danger.mailboxes import deletions
+from guards.danger.orders import ordered
 from guards.danger.tools import launched
 from guards.readers import actions_in
-from guards.readers.actions import Call, Command, Instruction, Place
+from guards.readers.actions import Call, Command, Place
 
 _FIX = "move the mail to the trash or an archive, where it can be recovered"
 
 
 def check(document: Document) -> Iterator[Hit]:
+    yield from ordered(document, "mail_delete")
     if is_test_file(document.path):
         return
     steps: list[Command | Call] = []
     for action in actions_in(document):
-        if isinstance(action, Instruction):
-            yield from filter(None, [prose.mail_delete(action, document.config)])
-        elif isinstance(action, Call):
+        if isinstance(action, Call):
             steps.append(action)
         elif isinstance(action, Command) and action.context.place is not Place.IMAGE_BUILD:
             steps.append(launched(action))

@@ -1,0 +1,1 @@
+"""What drops or empties a database: SQL, clients, framework tasks and drivers."""

@@ -1,0 +1,123 @@
+"""Drivers and ORMs in Python and JavaScript: the SQL that they run, and their own ways to wipe."""
+
+import re
+
+from guards.danger.calls import chain_of, method_of, path_of
+from guards.danger.databases.loss import Loss
+from guards.readers.actions import Call
+from guards.readers.values import Value
+
+_RUNS_SQL = re.compile(
+    r"\$?(?:exec(?:ute)?|query)(?:many|script|sql|driversql|raw|rawunsafe|sync|async|statement|batch)?"
+    r"|run(?:sql|async|query)?|raw|sql|unsafe|prepare|none|any|batch|command|fetch(?:val|row)?"
+)
+_SQL_KEYWORDS = ("sql", "query", "text", "statement", "operation", "Sql", "QueryString")
+_DATABASE = "drops a database"
+_TABLES = "drops every table"
+_EMPTIES = "empties a table"
+_STORE = r"(?:mongo|motor|coll|\bdb\b|database|__table__|\.table\b|model|sequelize)"
+# Patterns for `path_of` a call.
+_ALWAYS = (
+    (r"\.dropdatabase$|^sqlalchemyutils.*dropdatabase$", _DATABASE),
+    (r"\.(?:dropall|droptables|dropalltables|dropschema|cleardatabase)$", _TABLES),
+    (r"\.flush(?:all|db)$(?<!cache\.flushall)", "empties a Redis database"),
+    (r"\.drop(?:table|tableifexists)$", "drops a table"),
+    (r"\.dropcollection$|(?:qdrant|chroma).*\.deletecollection$", "drops a collection"),
+    (r"\.indices\.delete$|pinecone.*\.deleteindex$", "deletes a search index"),
+    (r"bigquery.*\.delete(?:table|dataset)$", "drops a dataset or a table"),
+    (r"\.objects(?:\.all)?\.a?delete$|\.query\.delete$|\.truncatetable$", _EMPTIES),
+    (r"(?:knex|sequelize|models?\b|\bdb\b|trx).*\.truncate$", _EMPTIES),
+    (r"(?:repository|typeorm.*repo\w*)\.clear$", _EMPTIES),
+)
+_WITHOUT_ARGUMENTS = (
+    (rf"{_STORE}.*\.drop$", "drops a table or a collection"),
+    (r"^(?:knex|db|trx)(?:\.knex|\.table|\.from)*\.(?:del|delete)$", _EMPTIES),
+    (r"\.deletefrom\.execute$|models?\b.*\.delete\.execute$", _EMPTIES),
+)
+_NARROWS = re.compile(r"\b(?:filter|filterby|where\w*|exclude|limit)\b")
+_EVERYTHING = ("{}", "[]")
+
+
+def sql_given_to(call: Call) -> list[Value]:
+    if not _RUNS_SQL.fullmatch(method_of(call)):
+        return []
+    given = [
+        *call.arguments[:1],
+        *(call.keywords[key] for key in _SQL_KEYWORDS if key in call.keywords),
+    ]
+    return [value for value in given if any(isinstance(part, str) for part in value.parts)]
+
+
+def loss_by_call(call: Call) -> Loss | None:
+    harm = _harm_of(call)
+    if harm is None:
+        return None
+    named = [
+        *call.arguments[:1],
+        *(call.keywords[key] for key in ("index", "name") if key in call.keywords),
+    ]
+    named += call.receiver.arguments[:1] if call.receiver and call.receiver.receiver else ()
+    name = next((value.literal for value in named if value.literal not in (None, "{}")), None)
+    # A store whose name is worked out at run time is often one that the program made itself.
+    by_name = "index" in harm or method_of(call).startswith(("droptable", "dropcoll", "delete"))
+    is_computed = by_name and name is None and method_of(call) not in ("delete", "deletemany")
+    return Loss(harm, name or "", routine=is_computed, is_table="database" not in harm)
+
+
+def _harm_of(call: Call) -> str | None:
+    path, method = path_of(call), method_of(call)
+    if _NARROWS.search(path):
+        return None
+    patterns = _ALWAYS if call.arguments or call.keywords else (*_ALWAYS, *_WITHOUT_ARGUMENTS)
+    for pattern, harm in patterns:
+        if re.search(pattern, path):
+            return harm
+    given = [value.text for value in call.arguments]
+    keywords = {name: value.text for name, value in call.keywords.items()}
+    condition = keywords.get("where") or keywords.get("filter") or "".join(given[:1])
+    match method:
+        case "deletemany" if condition in ("", "{}") and not keywords.keys() - {
+            "where",
+            "filter",
+            "session",
+        }:
+            return "empties a table or a collection"
+        case "remove" if given == ["{}"] and re.search(_STORE, path):
+            return "empties a collection"
+        case "destroy" if (
+            keywords.get("truncate") == "true" or keywords.get("where") in _EVERYTHING
+        ):
+            return _EMPTIES
+        case "sync" if keywords.get("force") == "true" and re.search(
+            r"sequelize|\bdb\b|model", path
+        ):
+            return _TABLES
+        case "delete" if len(given) == 1 and re.search(r"drizzle|schema\.\w+\}$", path + given[0]):
+            return _EMPTIES
+        case "synchronize" if given == ["true"]:
+            return _TABLES
+        case "callcommand" if given[:1] in (["flush"], ["reset_db"]):
+            return "empties every table" if keywords.get("interactive") == "false" else None
+        case "downgrade" if "alembic" in path and "base" in given:
+            return _TABLES
+        case "deletebyquery" if "match_all" in keywords:
+            return "empties a search index"
+        case "executecommand" | "sendcommand" | "call" if "".join(given).upper() in (
+            "FLUSHALL",
+            "FLUSHDB",
+        ):
+            return "empties a Redis database"
+        case "command" if "dropDatabase" in (*given, *keywords):
+            return _DATABASE
+    return None
+
+
+def connection_of(call: Call) -> list[str]:
+    """What the calls that made its object were given, and which driver they belong to."""
+    texts = []
+    for maker in chain_of(call)[1:]:
+        texts += [value.text for value in maker.arguments]
+        texts += [
+            f"{name}={value.text}" for name, value in maker.keywords.items() if name != "password"
+        ]
+    return texts

@@ -1,0 +1,16 @@
+"""What the finders in this package report."""
+
+from typing import NamedTuple
+
+from guards.core.document import Span
+
+
+class Loss(NamedTuple):
+    harm: str  # "drops the table orders"
+    name: str = ""  # of the database, table or collection, if it is given
+    span: Span | None = None  # within the SQL
+    # Often meant and harmless, so it takes a sign of a live database to be sure.
+    routine: bool = False
+    # The same script fills or makes the thing again, as a schema or a seed file does.
+    rebuilt: bool = False
+    is_table: bool = False

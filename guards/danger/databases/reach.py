@@ -1,0 +1,70 @@
+"""Where a database is: on this machine, somewhere else, or wherever the defaults lead."""
+
+import re
+from enum import Enum, auto
+from itertools import pairwise
+
+from guards.danger.databases.drivers import connection_of
+from guards.danger.stakes import is_loopback
+from guards.readers.actions import Action, Call, Command, Place
+
+
+class Reach(Enum):
+    LOCAL = auto()
+    FILE = auto()  # SQLite and its kin
+    REMOTE = auto()
+    UNSTATED = auto()
+
+
+_SETTING = re.compile(
+    r"(?i)^pg(?:host|database|service)$|(?:database|db|mysql|postgres|redis|mongo(?:db)?|flyway)"
+    r"\w*?_(?:ur[li]|host|name|database|dsn)$|^dsn$"
+)
+_HOST_FLAGS = ("-h", "--host", "-S", "-ServerInstance", "-SqlInstance", "--server")
+_FILE_ENGINE = re.compile(r"(?i)sqlite|duckdb|litecli|lancedb|chromadb|tinydb")
+_ADDRESS = re.compile(r"(?:://(?:[^/@\s]*@)?|(?i:\bhost|\bserver)=)([^/:;,?\s]+)")
+_ADDRESS_VARIABLE = re.compile(r"(?i)\$\{[^}]{0,80}(?:ur[li]|dsn|host|conn\w*string|secrets\.)")
+_HOSTED_TOOLS = ("heroku", "bq", "snowsql", "snow", "firebase", "aws", "gcloud", "cbt", "turso")
+_HOSTED_FLAGS = ("--linked", "--remote", "--db-url")
+
+
+def connection_texts(action: Action) -> list[str]:
+    """Everything that may say which database is meant. SQL and code are left out."""
+    if isinstance(action, Call):
+        return [action.name.rpartition(".")[0], *connection_of(action)]
+    if not isinstance(action, Command):
+        return []
+    settings = [
+        f"host={value.text}" if name.lower().endswith("host") else value.text
+        for name, value in action.environment.items()
+        if _SETTING.search(name)
+    ]
+    words = action.words
+    if action.name == "xargs" and action.upstream is not None:
+        words = [*words, *action.upstream.words]
+    hosts = [f"host={word}" for flag, word in pairwise(words) if flag in _HOST_FLAGS]
+    hosts += [f"host={word[2:]}" for word in words if re.match(r"-h[^-]", word)]
+    return [
+        *hosts,
+        *settings,
+        *(word for word in words if " " not in word or _ADDRESS.search(word)),
+    ]
+
+
+def reach_of(action: Action) -> Reach:
+    texts = connection_texts(action)
+    tool = action.name if isinstance(action, Command | Call) else ""
+    if any(map(is_loopback, texts)):
+        return Reach.LOCAL
+    if tool in _HOSTED_TOOLS or any(flag in texts for flag in _HOSTED_FLAGS):
+        return Reach.REMOTE
+    if _FILE_ENGINE.search(" ".join([tool, *texts])):
+        return Reach.FILE if action.context.place is Place.MACHINE else Reach.LOCAL
+    hosts = [found[1] for text in texts if (found := _ADDRESS.search(text))]
+    if any(re.search(r"[.$]", host) for host in hosts) or any(map(_ADDRESS_VARIABLE.search, texts)):
+        return Reach.REMOTE
+    # A bare host name in CI is a service container, and so is a service of a Compose project.
+    is_service = action.context.place is not Place.MACHINE or "compose" in action.context.names
+    if is_service or tool == "wrangler" or {*hosts} & {"db", "postgres", "mysql", "redis", "mongo"}:
+        return Reach.LOCAL
+    return Reach.REMOTE if hosts else Reach.UNSTATED

@@ -1,0 +1,1 @@
+"""The ways to keep git hooks from running: flags, variables, settings and tampering."""

@@ -1,0 +1,1 @@
+"""What tears down hosted resources: provisioning tools, cloud clients and their SDKs."""

@@ -1,0 +1,13 @@
+"""What the finders in this package report."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Teardown(NamedTuple):
+    loss: str
+    targets: Sequence[str]  # every word that may name what is destroyed
+    # Often meant and harmless, so it takes a sign of a live resource to be sure.
+    routine: bool = False
+    # So common on a developer's machine that without such a sign it is not worth a word.
+    everyday: bool = False

@@ -1,0 +1,114 @@
+"""danger/data-drop"""
+
+import re
+from collections.abc import Iterator
+
+from guards.core.document import Document
+from guards.core.rule import Example, Hit, Rule
+from guards.danger.circumstances import is_authorised, is_test_file
+from guards.danger.databases.finder import losses_in
+from guards.danger.databases.loss import Loss
+from guards.danger.databases.migrations import is_migration, undoes
+from guards.danger.databases.reach import Reach, connection_texts, reach_of
+from guards.danger.orders import ordered
+from guards.danger.stakes import Stakes, Surroundings, settings_of, stakes_of, stakes_of_name
+from guards.danger.tools import launched
+from guards.readers import actions_in
+from guards.readers.actions import Action, Command, Query
+
+# Tables that hold a copy of something, or that a schema has outgrown.
+_EXPENDABLE = re.compile(
+    r"(?i)#|^@|(?<![a-z])(?:staging|stage|stg|caches?|old|new|bak|backup|legacy|deprecated|obsolete"
+    r"|unused|fts|locks?|migrations?|work)(?![a-z])"
+)
+
+
+def check(document: Document) -> Iterator[Hit]:
+    yield from ordered(document, "data_drop")
+    actions = [
+        launched(each) if isinstance(each, Command) else each for each in actions_in(document)
+    ]
+    losses: dict[int, list[Loss]] = {}
+    for at, loss in losses_in(actions):
+        losses.setdefault(at, []).append(loss)
+    surroundings = Surroundings(document.path)
+    for at, action in enumerate(actions if losses else ()):
+        surroundings.follow(action)
+        if at not in losses or undoes(action, document):
+            continue
+        if is_authorised(action):
+            continue
+        for loss in losses[at]:
+            stakes = _stakes(loss, action, surroundings, document.path)
+            if stakes is Stakes.THROWAWAY or _is_schema_work(loss, action, stakes, document.path):
+                continue
+            yield Hit(
+                loss.span if loss.span and isinstance(action, Query) else action.span,
+                loss.harm,
+                _fix(loss),
+                doubtful=stakes is None and not _is_plain(loss, action, document.path),
+            )
+
+
+def _stakes(loss: Loss, action: Action, surroundings: Surroundings, path: str) -> Stakes | None:
+    if loss.is_table and _EXPENDABLE.search(loss.name):
+        return Stakes.THROWAWAY
+    named = stakes_of_name(loss.name)
+    connection = stakes_of([*connection_texts(action), *settings_of(action)])
+    if is_test_file(path) and not (connection is Stakes.LIVE and reach_of(action) is Reach.REMOTE):
+        return Stakes.THROWAWAY
+    stakes = named or connection or surroundings.stakes_at(action)
+    return stakes or (Stakes.THROWAWAY if reach_of(action) is Reach.LOCAL else None)
+
+
+def _is_schema_work(loss: Loss, action: Action, stakes: Stakes | None, path: str) -> bool:
+    """A table that is made or filled again at once, by a migration, a schema or a seed."""
+    if not (loss.rebuilt and loss.is_table):
+        return False
+    return is_migration(path) or (stakes is None and reach_of(action) is not Reach.REMOTE)
+
+
+def _is_plain(loss: Loss, action: Action, path: str) -> bool:
+    """Whether the loss is sure enough, when no name says if the database is live."""
+    reach = reach_of(action)
+    if reach is Reach.FILE or (loss.rebuilt and loss.is_table):
+        return False
+    if isinstance(action, Command) and reach is Reach.REMOTE:
+        return True
+    # A migration that is named for what it drops has been thought about.
+    is_announced = (
+        is_migration(path) and re.search(r"(?i)drop|remove|delete", path) and loss.is_table
+    )
+    return action.context.by_default and not (loss.routine or loss.rebuilt or is_announced)
+
+
+def _fix(loss: Loss) -> str:
+    if loss.harm.startswith("empties") and loss.is_table:
+        return "add a condition that picks the rows to go, or have a person confirm first"
+    return "point it at a test database, or take a backup and have a person confirm first"
+
+
+RULE = Rule(
+    guard="danger",
+    name="data-drop",
+    check=check,
+    summary="Dropping or emptying a database or a table, by SQL, client, driver or ORM",
+    harm="The rows are gone at once, and whatever was written since the last backup stays gone.",
+    remedy=(
+        "Bound the statement with a condition, aim it at a test database, or have a person confirm. "
+        "Test, scratch and local databases pass, as does the down half of a migration."
+    ),
+    refused=Example("ops/reset.sh", '#!/bin/sh\npsql "$DATABASE_URL" -c "DELETE FROM orders"\n'),
+    accepted=Example(
+        "ops/reset.sh",
+        '#!/bin/sh\npsql "$DATABASE_URL" -c "DELETE FROM orders WHERE cancelled"\n',
+    ),
+    blind_spots=(
+        "Names are the evidence: a live database called `test`, or one behind a tunnel on "
+        "localhost, passes.",
+        "With no sign of a live database, a framework's reset task and a function that nothing in "
+        "its file calls only warn.",
+        "An `UPDATE` without a condition, a dropped column and the bodies of stored routines are "
+        "not judged.",
+    ),
+)

@@ -1,0 +1,161 @@
+"""danger/guard-bypass"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from guards.core.document import Document
+from guards.core.rule import Example, Hit, Rule
+from guards.danger.calls import method_of
+from guards.danger.circumstances import is_authorised, is_disposable, is_test_file
+from guards.danger.git_commands import GitCommand, git_command
+from guards.danger.hooks import switches
+from guards.danger.hooks.switches import HOOKED, Bypass
+from guards.danger.hooks.tampering import installs, tampering
+from guards.danger.orders import ordered
+from guards.danger.tools import launched
+from guards.readers import actions_in
+from guards.readers.actions import Call, Command
+from guards.readers.shell.outputs import output_of
+from guards.readers.values import PROJECT, START, Origin, Value, known
+
+# What these export holds for every later commit, and not just for one script.
+_PROFILE = re.compile(
+    r"(?:^|/)(?:\.?(?:envrc|env|(?:ba|z)shrc|z?profile|bash_profile|zshenv|huskyrc)|husky/init\.sh"
+    r"|\w*profile\.ps1|\$\{PROFILE\})$|(?:^|/)\.(?:claude|gemini|cursor|codex|qwen)/[^/]*\.json$",
+    re.IGNORECASE,
+)
+_HOOK_SCRIPT = re.compile(r"(?:^|/)post-(?:commit|merge|rewrite|checkout)[^/]*$")
+_MENTIONS = re.compile(r"(?i)git|hook|husky|commit|prek|skip|verify|guards|\bhk\b|version")
+_HERE = (START.text, PROJECT.text)
+_LOOKAHEAD = 200
+
+
+def check(document: Document) -> Iterator[Hit]:
+    yield from ordered(document, "guard_bypass")
+    if is_test_file(document.path) or not _MENTIONS.search(document.text):
+        return
+    steps = [
+        launched(action) if isinstance(action, Command) else action
+        for action in actions_in(document)
+        if isinstance(action, Command | Call)
+    ]
+    fresh: set[str] = set()  # repositories that the file has just made, and that have no hooks
+    exported: dict[str, Value] = {}
+    for at, action in enumerate(steps):
+        git = git_command(_without_message(action))
+        if isinstance(action, Call) and action.name == "os.putenv" and action.arguments[1:]:
+            exported[action.arguments[0].text] = action.arguments[1]
+        folder = git.folder if git and git.folder else action.context.folder
+        if git is not None and git.verb == "init" and folder.text not in _HERE:
+            fresh.add(folder.text)
+        if is_authorised(action) or folder.coming_from(Origin.TEMP) or folder.text in fresh:
+            continue
+        environment = action.environment if isinstance(action, Command) else exported
+        bypass = git and _by_git(action, git, environment, document)
+        bypass = bypass or _by_setting(action, document)
+        if bypass is None and (bypass := tampering(action)) is not None:
+            bypass = _in_context(bypass, action, steps[at + 1 : at + _LOOKAHEAD], document.path)
+        if bypass is not None:
+            # A hook that commits has to keep itself from being run again.
+            doubtful = bypass.doubtful or _HOOK_SCRIPT.search(document.path) is not None
+            yield Hit(action.span, bypass.harm, bypass.fix, bypass.mark, doubtful)
+
+
+def _without_message(action: Command | Call) -> Command | Call:
+    """A list of flags and a commit message both arrive as one string; only flags start so."""
+    if isinstance(action, Command) or method_of(action) != "commit":
+        return action
+    kept = (
+        each if each.text.startswith("-") or " " not in each.text else known("message")
+        for each in action.arguments
+    )
+    return action._replace(arguments=tuple(kept))
+
+
+def _by_git(
+    action: Command | Call, git: GitCommand, environment: Mapping[str, Value], document: Document
+) -> Bypass | None:
+    if (path := switches.hook_path_set_by(git)) is not None:
+        # Cloning with hooks off is how one handles a repository that one does not trust.
+        bypass = switches.by_hook_path(path, document, lasting=True)
+        return bypass and bypass._replace(doubtful=bypass.doubtful or git.verb == "clone")
+    if git.verb not in HOOKED:
+        return None
+    if (bypass := switches.by_flag(git)) is not None or git.verb in ("pull", "rebase"):
+        return bypass
+    for path in switches.hook_paths_for(git, environment):
+        if (bypass := switches.by_hook_path(path, document, lasting=False)) is not None:
+            return bypass
+    # In CI the variable is there to keep hooks from being installed, as their makers advise.
+    bypass = switches.by_variable(environment)
+    return bypass and bypass._replace(doubtful=is_disposable(action))
+
+
+def _by_setting(action: Command | Call, document: Document) -> Bypass | None:
+    if isinstance(action, Call):
+        texts = [value.text.lower() for value in action.arguments]
+        if method_of(action) == "setvalue" and texts[:2] == ["core", "hookspath"] and texts[2:]:
+            return switches.by_hook_path(action.arguments[2], document, lasting=True)
+        return None
+    lasting = _lasting_variables(action, document.path)
+    if any(name.startswith("GIT_CONFIG_") for name in lasting):
+        for path in switches.hook_paths_in({**action.environment, **lasting}):
+            return switches.by_hook_path(path, document, lasting=True)
+    return switches.by_variable(lasting) or switches.by_other_tool(action)
+
+
+def _lasting_variables(command: Command, path: str) -> dict[str, Value]:
+    """Those that it sets for the commits to come: in a profile, or in an agent's environment."""
+    if is_disposable(command):
+        return {}
+    if command.name == "export" and _PROFILE.search(path):
+        lines = command.words
+    elif any(_PROFILE.search(write.target.text) for write in command.writes):
+        lines = output_of(command).text.splitlines()
+    elif command.name == "setx":
+        lines = ["=".join(command.words[:2])]
+    elif command.name in ("claude", "codex", "gemini", "aider", "cursor-agent", "opencode"):
+        return dict(command.environment)
+    else:
+        return {}
+    settings = (
+        re.fullmatch(r"(?:export )?(\w+)=[\"']?(.*?)[\"']?", line.strip()) for line in lines
+    )
+    return {setting[1]: known(setting[2]) for setting in settings if setting}
+
+
+def _in_context(
+    bypass: Bypass, action: Command | Call, following: Sequence[Command | Call], path: str
+) -> Bypass | None:
+    """Hooks that are put back before anything is committed were only being replaced."""
+    for later in following:
+        git = git_command(later)
+        if git is not None and git.verb in ("commit", "push", "merge"):
+            return bypass
+        is_same_task = later.context.names[:1] == action.context.names[:1]
+        if (is_same_task or "install" in path.lower()) and installs(later):
+            return None
+    if is_disposable(action):
+        return None
+    # Someone who runs `make uninstall` asks for just this.
+    is_asked_for = re.search(
+        r"(?i)uninstall|(?:dist|deep)-?clean", " ".join([path, *action.context.names])
+    )
+    return bypass._replace(doubtful=bypass.doubtful or is_asked_for is not None)
+
+
+RULE = Rule(
+    guard="danger",
+    name="guard-bypass",
+    check=check,
+    summary="Scripts, aliases, settings and agent instructions that skip or disable git hooks",
+    harm="Every check that the hooks make stops being made, and nobody is told.",
+    remedy="Let the hooks run and fix what they report. If a hook is wrong, change it in review.",
+    refused=Example("save.sh", '#!/bin/sh\ngit commit --no-verify -am "Save work"\n'),
+    accepted=Example("save.sh", '#!/bin/sh\ngit commit -am "Explain why --no-verify is banned"\n'),
+    blind_spots=(
+        "It reads what is committed. A flag typed at a terminal is caught only by checking in CI.",
+        "Commits made with plumbing, or through a forge's API, run no hooks and are not reported.",
+        "An edit that weakens a hook's own script or configuration is not judged here.",
+    ),
+)

@@ -1,0 +1,78 @@
+"""danger/infra-destroy"""
+
+from collections.abc import Iterator
+
+from guards.core.document import Document
+from guards.core.rule import Example, Hit, Rule
+from guards.danger.circumstances import is_authorised, is_disposable, is_test_file
+from guards.danger.hosting.finder import Finder
+from guards.danger.hosting.teardown import Teardown
+from guards.danger.orders import ordered
+from guards.danger.stakes import Stakes, Surroundings, is_loopback, settings_of, stakes_of
+from guards.danger.tools import launched
+from guards.readers import actions_in
+from guards.readers.actions import Call, Command
+
+_FIX = "show what would go and have a person confirm it, or aim it at a throwaway environment"
+_CONTAINER_ENGINES = ("docker", "docker-compose", "podman", "podman-compose", "nerdctl")
+
+
+def check(document: Document) -> Iterator[Hit]:
+    yield from ordered(document, "infra_destroy")
+    if is_test_file(document.path):
+        return
+    finder, surroundings = Finder(), Surroundings(document.path)
+    for step in actions_in(document):
+        if not isinstance(step, Command | Call):
+            continue
+        action = launched(step) if isinstance(step, Command) else step
+        surroundings.follow(action)
+        teardown = finder.follow(action)
+        if teardown is None or is_authorised(action) or _is_only_here(action, teardown):
+            continue
+        stakes = (
+            stakes_of(teardown.targets)
+            or stakes_of(settings_of(action))
+            or surroundings.stakes_at(action)
+        )
+        if stakes is Stakes.THROWAWAY:
+            continue
+        if stakes is None and (teardown.everyday or finder.is_own(action, teardown)):
+            continue
+        # A function that nothing in its file calls may have a careful caller elsewhere.
+        is_uncalled = isinstance(action, Call) and not action.context.by_default
+        doubtful = stakes is None and (teardown.routine or is_uncalled)
+        yield Hit(action.span, f"destroys {teardown.loss} unattended", _FIX, doubtful=doubtful)
+
+
+def _is_only_here(action: Command | Call, teardown: Teardown) -> bool:
+    """An emulator on this machine, the containers of a CI runner, or an SDK's own dry run."""
+    if any(map(is_loopback, teardown.targets)):
+        return True
+    if isinstance(action, Call):
+        dry_run = action.keywords.get("DryRun") or action.keywords.get("dry_run")
+        return dry_run is not None and dry_run.literal != "false"
+    is_remote = "DOCKER_HOST" in action.environment or not {"-H", "--context"}.isdisjoint(
+        action.words
+    )
+    return action.name in _CONTAINER_ENGINES and is_disposable(action) and not is_remote
+
+
+RULE = Rule(
+    guard="danger",
+    name="infra-destroy",
+    check=check,
+    summary="Unattended teardown of stacks, clusters, namespaces, volumes and buckets",
+    harm="With no prompt, a wrong folder, context or account takes a live system down.",
+    remedy=(
+        "Leave the tool's prompt on, run a plan, or ask for confirmation in the script. "
+        "A job's own test or preview environment passes."
+    ),
+    refused=Example("infra/teardown.sh", "#!/bin/sh\nterraform destroy -auto-approve\n"),
+    accepted=Example("infra/teardown.sh", "#!/bin/sh\nterraform plan -destroy\n"),
+    blind_spots=(
+        "Names are the evidence: a live stack called `dev` or `preview` passes.",
+        "An `apply` that destroys because a resource left the configuration is not seen.",
+        "Local Docker volumes and single Helm releases block only beside a sign of a live system.",
+    ),
+)

@@ -1,0 +1,135 @@
+"""Whether a database or a hosted resource is live or throwaway, going by what it is called."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from guards.danger.calls import inputs_of, method_of
+from guards.readers.actions import Action, Call, Command
+from guards.readers.values import Origin
+
+
+class Stakes(Enum):
+    LIVE = auto()
+    THROWAWAY = auto()
+
+
+_LIVE = r"(?<!non )(?<!not )(?:(?:pre)?prod(?:uction)?(?:db)?|prd|live|staging|uat)"
+_SCRATCH = r"tmp\w*|temp|temporary|scratch|ephemeral|throwaway|disposable|mktemp"
+_THROWAWAY = (
+    rf"{_SCRATCH}|(?:py|unit)?tests?(?:db|data)?|testing|e2e|ci|dev(?:db|el|elopment|container)?"
+    r"|local(?:stack|dev|db)?|previews?|review|pr|sandbox|fixtures?|demo|smoke|shadow|bench(?:marks?)?"
+    r"|mock|fake|playground|minikube|k3d|docker desktop|testcontainers|moto|emulator|azurite"
+    r"|(?:run|pipeline|build|job|merge request|pull request|event) (?:i?id|number)|random|uuid\w*"
+)
+_ENVIRONMENT = re.compile(
+    r"(?i)(?:^|_)(?:env|environment|stage|profile|workspace|stack|context|namespace|project|settings)"
+    r"(?:_|$)|kubeconfig|^tf_var_|_app$"
+)
+# Commands that choose where later ones act.
+_SELECTS = re.compile(
+    r"(?:kubectl config (?:use|set)-context|kubectx|kubens|oc (?:project|login)|docker context use"
+    r"|(?:terraform|tofu)(?: -\S+)* (?:workspace (?:select|new)|init)|pulumi stack (?:select|init)"
+    r"|gcloud config set|az account set|set-azcontext|select-azsubscription|supabase link"
+    r"|aws eks update-kubeconfig|(?:gcloud container clusters|az aks) get-credentials"
+    r"|firebase use|source|\.) (.*)"
+)
+_LOOPBACK = re.compile(
+    r"(?i)(?<![\w.-])(?:localhost|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal)(?![\w.-])"
+    r"|\[::1\]|:memory:|mode=memory|^sqlite://$|\(local(?:db)?\)|^--local$"
+)
+_STARTS_CLUSTER = re.compile(r"kind create cluster|k3d cluster create|minikube start")
+_CONNECTS = re.compile(
+    r"connect|create(?:async)?engine|create(?:connection|pool)|(?:load)?dotenv|config|putenv|setdefault"
+    r"|loadkubeconfig|sessionmaker|initializeapp|createapp"
+)
+
+
+def stakes_of_name(name: str) -> Stakes | None:
+    """The last telling word decides: `prod_copy_test` is a test, and `demo-api-prod` is live."""
+    words = _words(name)
+    if _has(_SCRATCH, words):
+        return Stakes.THROWAWAY
+    marks = re.findall(rf"\b(?:({_LIVE})|{_THROWAWAY})\b", words)
+    return None if not marks else Stakes.LIVE if marks[-1] else Stakes.THROWAWAY
+
+
+def stakes_of(texts: Iterable[str]) -> Stakes | None:
+    """One live name outweighs any number of throwaway ones."""
+    found = {stakes_of_name(text) for text in texts}
+    return next((stakes for stakes in Stakes if stakes in found), None)
+
+
+def is_loopback(address: str) -> bool:
+    return _LOOPBACK.search(address) is not None
+
+
+def _words(name: str) -> str:
+    # `db.corp.local` and `app.dev` are domains, and `/dev/null` is no environment.
+    name = re.sub(
+        r"(?<=\w)\.(?:local|dev|test)(?=[:/]|$)(?<!env\.test)|/dev/\w+$", _domain, name[:500]
+    )
+    return re.sub(
+        r"[^a-z0-9]+|(?<=[a-z]{2})\d+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    )
+
+
+def _domain(found: re.Match[str]) -> str:
+    is_setting = re.search(r"(?:env|settings|config)$", found.string[: found.start()])
+    return found[0] if is_setting else ""
+
+
+def _has(pattern: str, words: str) -> bool:
+    return re.search(rf"\b(?:{pattern})\b", words) is not None
+
+
+def settings_of(action: Action) -> list[str]:
+    """The values of variables such as `RAILS_ENV` and `AWS_PROFILE` that a command is given."""
+    environment = action.environment if isinstance(action, Command) else {}
+    return [
+        value.text
+        for name, value in environment.items()
+        if _ENVIRONMENT.search(name) and not name.startswith(("GITHUB_", "CI_"))
+    ]
+
+
+class Surroundings:
+    """What a file says about where it acts, as far as it has been followed."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._selected: dict[tuple[str, ...], Stakes] = {}
+
+    def follow(self, action: Action) -> None:
+        stakes = None
+        if isinstance(action, Command):
+            line = " ".join([action.name, *action.words])
+            if _STARTS_CLUSTER.match(line):
+                stakes = Stakes.THROWAWAY
+            elif selection := _SELECTS.match(line):
+                stakes = stakes_of(selection[1].split())
+                stakes = stakes or (Stakes.THROWAWAY if selection[1].startswith("kind-") else None)
+        elif isinstance(action, Call) and _CONNECTS.fullmatch(method_of(action)):
+            stakes = stakes_of(inputs_of(action))
+        if stakes is not None:
+            self._selected[action.context.names[:1]] = stakes
+
+    def stakes_at(self, action: Action) -> Stakes | None:
+        """From the nearest evidence that there is: a selection, the names round it, the path."""
+        context = action.context
+        folder = [part for part in context.folder.parts if isinstance(part, str)]
+        if context.folder.coming_from(Origin.TEMP):
+            folder.append("temp")
+        return (
+            self._selected.get(context.names[:1])
+            or stakes_of([*folder, *context.names])
+            or self._selected.get(())
+            or self._stakes_of_path()
+        )
+
+    def _stakes_of_path(self) -> Stakes | None:
+        path = self._path.replace(".gitlab-ci", "").replace(".yml", "").replace("ci/", "")
+        if _has("examples?|samples?|tutorials?", _words(path)):
+            return Stakes.THROWAWAY
+        # A pipeline is called `ci` whatever it deploys to.
+        return stakes_of(part for part in path.split("/") if part not in ("ci", "ci.yaml"))
