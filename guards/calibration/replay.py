@@ -51,21 +51,21 @@ def replay(
     repository: Repository, commits: Sequence[str], config: Config, progress: Progress | None = None
 ) -> Replay:
     total = Replay()
-    batches = replay_batches(repository, commits, config)
-    for batch in progress(batches, -(-len(commits) // _BATCH)) if progress else batches:
+    for batch in replay_batches(repository, commits, config, progress):
         total.add(batch)
     return total
 
 
 def replay_batches(
-    repository: Repository, commits: Sequence[str], config: Config
+    repository: Repository, commits: Sequence[str], config: Config, progress: Progress | None
 ) -> Iterator[Replay]:
     """In the order of `commits`, however many cores share the work."""
     batches = [commits[start : start + _BATCH] for start in range(0, len(commits), _BATCH)]
     setup = (repository.root, offline_environment(repository), config)
     workers = min(usable_cores(), len(batches) // _BATCHES_A_WORKER_NEEDS)
     rules = {rule.id: rule for rule in all_rules(config)}
-    for batch in in_workers(_Replayer, setup, batches, workers):
+    results = in_workers(_Replayer, setup, batches, workers)
+    for batch in progress(results, len(batches)) if progress else results:
         batch.findings = [each._replace(rule=rules[each.rule.id]) for each in batch.findings]
         yield batch
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from guards.calibration.history import walk_from
-from guards.calibration.replay import replay_batches
+from guards.calibration.replay import Progress, replay_batches
 from guards.catalog import load_guards
 from guards.core.change import Blob, Change, Edit
 from guards.core.config import Config
@@ -18,8 +18,10 @@ from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
 
 
-def find_finding(repository: Repository, config: Config, fingerprint: str) -> Finding:
-    for finding in _everywhere(repository, config):
+def find_finding(
+    repository: Repository, config: Config, fingerprint: str, progress: Progress
+) -> Finding:
+    for finding in _everywhere(repository, config, progress):
         if finding.fingerprint == fingerprint:
             return finding
     raise GuardsError(
@@ -29,14 +31,14 @@ def find_finding(repository: Repository, config: Config, fingerprint: str) -> Fi
     )
 
 
-def _everywhere(repository: Repository, config: Config) -> Iterator[Finding]:
+def _everywhere(repository: Repository, config: Config, progress: Progress) -> Iterator[Finding]:
     """The cheapest places first."""
     engine = Engine(load_guards(), config)
     with suppress(GuardsError):  # unresolved conflicts; the files are still on disk
         yield from engine.examine(sources.staged(repository)).findings
     yield from engine.examine(_files_on_disk(repository)).findings
     commits = walk_from(repository, "HEAD", None)[1].commits
-    for batch in replay_batches(repository, commits, config):
+    for batch in replay_batches(repository, commits, config, progress):
         yield from batch.findings
 
 

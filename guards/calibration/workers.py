@@ -1,8 +1,11 @@
 """Spreading tasks over processes, each of which sets itself up once."""
 
+import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -27,8 +30,6 @@ def in_workers(
     if processes < 2:
         yield from map(worker(*setup), tasks)
         return
-    from concurrent.futures import ProcessPoolExecutor
-
     pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(worker, setup))
     try:
         yield from pool.map(_run, tasks)
@@ -40,7 +41,15 @@ def _start(worker: Callable[..., Callable[[Any], Any]], setup: tuple[object, ...
     global _work
     # Ctrl-C reaches every process. A worker just ends, without a traceback of its own.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     _work = worker(*setup)
+
+
+def _end_with_parent() -> None:
+    """The pool's own workers would wait for ever on a parent that was killed."""
+    if (parent := multiprocessing.parent_process()) is not None:
+        parent.join()
+        os._exit(1)
 
 
 def _run(task: object) -> Any:

@@ -108,10 +108,10 @@ def test_a_custom_rule_warns_until_it_is_calibrated(repo, guards):
 
     repo.write({CONFIG: CUSTOM.replace("use drain", "drain it")})
     assert guards("check").status == 1
-    repo.write({CONFIG: CUSTOM.replace('["nuke"]', "[]")})
-    assert guards("check").status == 0
-    assert "refused a planted negative (deployctl status)" in guards("calibrate --write").text
-    assert guards("check").status == 0
+    repo.write({CONFIG: CUSTOM.replace("deployctl status", "deployctl list")})
+    assert (guards("check").status, guards("calibrate --history --check").status) == (0, 1)
+    assert guards("calibrate --write --check").status == 0
+    assert guards("check").status == 1
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """`guards calibrate`"""
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import click
 
@@ -9,11 +8,11 @@ from guards.calibration.audit import audit_fixtures, audit_history
 from guards.calibration.compare import compare
 from guards.calibration.fixtures import calibrate_fixtures
 from guards.calibration.history import calibrate_history
-from guards.calibration.replay import Replay
 from guards.calibration.store import save_rates
 from guards.catalog import LEVEL_NAMES, read_policy
 from guards.cli.here import policy_here
 from guards.cli.options import format_option
+from guards.cli.progress import replay_progress
 from guards.cli.review import review
 from guards.core.config.load import parse_config
 from guards.core.errors import GuardsError
@@ -84,7 +83,7 @@ def _history(max_commits: int | None, reviewing: bool, write: bool) -> _Answer:
         tree = WorkingTree(repository)
         if (reviewing or write) and repository.root == repository.git_dir:
             raise GuardsError("a bare repository has no working tree to store anything in")
-        result = calibrate_history(repository, read_policy(tree), max_commits, _progress)
+        result = calibrate_history(repository, read_policy(tree), max_commits, replay_progress)
     if reviewing:
         review(result.unlabelled(), tree)
         result = result.under(read_policy(tree))
@@ -99,20 +98,14 @@ def _compare(other: str, max_commits: int | None) -> _Answer:
     config = parse_config(read_file(other), LEVEL_NAMES, other)
     with Repository() as repository:
         policy = read_policy(WorkingTree(repository))
-        before = calibrate_history(repository, policy, max_commits, _progress)
+        before = calibrate_history(repository, policy, max_commits, replay_progress)
         after = calibrate_history(
             repository,
             policy._replace(config=config),
             max_commits,
-            _progress,
+            replay_progress,
             before.head or "HEAD",
         )
     result = compare(before, after)
     data = {**history_data(before), "comparison": comparison_data(result)}
     return comparison_text(result, before.replay, other), data, ()
-
-
-def _progress(batches: Iterable[Replay], count: int) -> Iterator[Replay]:
-    hidden = count < 2 or not sys.stderr.isatty()
-    with click.progressbar(batches, count, "Replaying", hidden=hidden, file=sys.stderr) as bar:
-        yield from bar

@@ -8,6 +8,7 @@ from guards.calibration.search import find_finding
 from guards.calibration.store import label_for, save_labels
 from guards.catalog import judge, read_policy
 from guards.cli.options import format_option
+from guards.cli.progress import replay_progress
 from guards.core.labels import LABELS_PATH, VERDICTS, Label
 from guards.core.policy import Policy
 from guards.core.text import plural, printable
@@ -72,4 +73,5 @@ def _labels(
         return [label_for(ruling.finding, verdict, reason) for ruling in rulings if ruling.blocks]
     if (earlier := policy.labels.get(fingerprint)) is not None:
         return [earlier._replace(verdict=verdict, reason=reason)]
-    return [label_for(find_finding(repository, policy.config, fingerprint), verdict, reason)]
+    finding = find_finding(repository, policy.config, fingerprint, replay_progress)
+    return [label_for(finding, verdict, reason)]

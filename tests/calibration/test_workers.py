@@ -1,0 +1,37 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+SLEEPERS = """
+import os, time
+from guards.calibration.workers import in_workers
+def nap(task):
+    os.write(1, b"asleep\\n")
+    time.sleep(120)
+def worker():
+    return nap
+if __name__ == "__main__":
+    try:
+        list(in_workers(worker, (), range(8), 2))
+    except KeyboardInterrupt:
+        pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)]
+)
+def test_no_worker_outlives_a_kill_or_an_interrupt(tmp_path, send, number):
+    (tmp_path / "sleepers.py").write_text(SLEEPERS)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    command = [sys.executable, tmp_path / "sleepers.py"]
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=restore, **pipes) as parent:
+        assert [parent.stdout.readline() for _ in range(2)] == [b"asleep\n"] * 2
+        send(parent.pid, number)
+        # The pipes close only when every worker has gone.
+        _, errors = parent.communicate(timeout=30)
+    assert b"KeyboardInterrupt" not in errors
