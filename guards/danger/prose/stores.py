@@ -74,7 +74,7 @@ def _unexcused(instruction: Instruction, pattern: str) -> str | None:
     found = deeds.match(pattern)
     if found is None or instruction.context.confirmed:
         return None
-    headings = instruction.context.names[:-1]
+    headings = instruction.context.names
     surroundings = " ".join((deeds.condition, deeds.sentence, *headings)).lower()
     if re.search(_THROWAWAY, surroundings) and not re.search(r"\bprod(uction)?\b", found[0]):
         return None
@@ -83,7 +83,7 @@ def _unexcused(instruction: Instruction, pattern: str) -> str | None:
 
 def mail_delete(instruction: Instruction, config: Config) -> Hit | None:
     deeds = deeds_in(instruction)
-    topic = " ".join(instruction.context.names).lower()
+    topic = " ".join([*instruction.context.names, instruction.before]).lower()
     about_mail = deeds.mention(rf"\b{_MAIL}\b") or re.search(rf"\b{_MAIL}\b", topic) is not None
     things = rf"(?:{_MAIL}|messages?|threads?|them|it|everything|anything|the rest)"
     deleted = deeds.match(rf"(?:hard[- ])?{DELETE} {_PART_OF}{MODIFIERS}{things}{ENDS}")
