@@ -1,0 +1,26 @@
+"""`guards hook pre-push`, as git runs it. A runner would hide deletions and all refs but one."""
+
+import click
+
+from guards.cli.advice import advise_on_command
+from guards.git.repository import Repository
+from guards.output.push import render
+from guards.push.destination import the_remote
+from guards.push.review import review_push
+from guards.push.updates import PRE_PUSH, parse_updates
+
+
+@click.command("pre-push")
+@click.argument("remote")
+@click.argument("url", required=False, expose_value=False)
+def command(remote: str) -> int:
+    """Judge the push whose refs are on standard input."""
+    updates = parse_updates(click.get_binary_stream("stdin").read(), PRE_PUSH)
+    if not updates:
+        return 0
+    with Repository() as repository:
+        review = review_push(repository, the_remote(repository, remote), updates)
+    if verdict := render(review):
+        click.echo(verdict, err=True)
+    advise_on_command(review.report)
+    return int(review.refused)

@@ -1,0 +1,21 @@
+"""`guards hook pre-receive`, on a server. Nothing that is pushed is ever run."""
+
+import click
+
+from guards.git.repository import Repository
+from guards.output.push import render
+from guards.push.destination import this_server
+from guards.push.review import review_push
+from guards.push.updates import PRE_RECEIVE, parse_updates
+
+
+@click.command("pre-receive")
+def command() -> int:
+    """Judge the push whose refs are on standard input."""
+    updates = parse_updates(click.get_binary_stream("stdin").read(), PRE_RECEIVE)
+    # Git's variables stay as they are: they show the way to the quarantined objects.
+    with Repository() as repository:
+        review = review_push(repository, this_server(repository), updates)
+    if verdict := render(review):
+        click.echo(verdict, err=True)
+    return int(review.refused)
