@@ -118,8 +118,8 @@ class Budget:
             if cost.high > self._on_disk:
                 # A write takes longer than a quick call, so while calls are quick one
                 # reservation more is written, which covers those that follow.
-                spare = min(amount, max(self.cap - cost.high, 0)) if self._next_write else 0
-                self._write(cost._replace(high=cost.high + spare))
+                spare = amount if self._next_write else 0
+                self._write(cost._replace(high=max(cost.high, min(cost.high + spare, self.cap))))
 
     def _write_settled(self) -> None:
         with self._changed:

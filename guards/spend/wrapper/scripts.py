@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from guards.core.errors import GuardsError
 from guards.core.files import is_inside, read_file
-from guards.core.text import decode, encoding_of
+from guards.core.text import decode
 from guards.readers.kinds import Kind, kind_of
 
 MAX_SCRIPTS = 10_000
@@ -65,18 +65,16 @@ class _Finder:
         self._import_roots = dict.fromkeys([folder, root, os.path.join(root, "src")])
 
     def read_command(self, words: Sequence[str]) -> None:
-        on_path = shutil.which(words[0])
-        if on_path and is_inside(os.path.realpath(on_path), self._root):
-            self._mention(on_path, self._folder)
+        self._read_program(words[0])
         language = None
         for previous, word in pairwise(["", *words]):
             place = os.path.join(self._folder, word)
-            is_text = _head(place) is not None
-            if language is not None and _INLINE_OPTION.fullmatch(previous) and not is_text:
+            is_file = _is_readable(place)
+            if language is not None and _INLINE_OPTION.fullmatch(previous) and not is_file:
                 self.inline.append((language, word))
                 self.read_code(word, self._folder, kind_of(f"inline{language}", ""))
                 language = None
-            elif language is not None and not word.startswith("-") and is_text:
+            elif language is not None and not word.startswith("-") and is_file:
                 self._add(place, is_started=True)
                 self.started[os.path.realpath(place)] = language
                 language = None
@@ -99,6 +97,20 @@ class _Finder:
                 self._mention(word, beside)
             else:
                 self._read_word(previous, word, beside)
+
+    def _read_program(self, word: str) -> None:
+        """One of the project's own counts even if it is compiled."""
+        found = os.path.join(self._folder, word) if os.sep in word else shutil.which(word)
+        path = os.path.realpath(found) if found else ""
+        if self._is_local(path, self._root) and _is_readable(path):
+            if _is_code(path):
+                self._add(path, is_started=True)
+            else:
+                self.found.add(path)
+
+    def _is_local(self, path: str, beside: str) -> bool:
+        is_near = is_inside(path, self._root) or is_inside(path, beside)
+        return is_near and _INSTALLED.isdisjoint(path.split(os.sep))
 
     def _read_word(self, previous: str, word: str, beside: str) -> None:
         if previous == "-m":
@@ -150,8 +162,7 @@ class _Finder:
             for name in (word, word.partition("/")[2]):
                 for base in dict.fromkeys([beside, self._folder]):
                     place = os.path.realpath(os.path.join(base, name))
-                    is_local = is_inside(place, self._root) or is_inside(place, beside)
-                    if is_local and _INSTALLED.isdisjoint(place.split(os.sep)) and _is_code(place):
+                    if self._is_local(place, beside) and _is_code(place):
                         self._add(place, is_started=True)
 
     def _add_existing(self, places: list[str], is_started: bool = False) -> None:
@@ -170,18 +181,17 @@ class _Finder:
             self._import_roots[os.path.dirname(path)] = None
 
 
-def _head(place: str) -> str | None:
-    """The start of a text file. None for a binary, a pipe or a file that is not there."""
-    if not (os.path.isfile(place) and os.access(place, os.R_OK)):
-        return None
-    with open(place, "rb") as file:
-        head = file.read(256)
-    return None if b"\0" in head and encoding_of(head) == "utf-8" else decode(head)
+def _is_readable(place: str) -> bool:
+    """Not a pipe, as from `<(...)`, which reading would empty."""
+    return os.path.isfile(place) and os.access(place, os.R_OK)
 
 
 def _is_code(place: str) -> bool:
-    head = _head(place)
-    return head is not None and (
+    if not _is_readable(place):
+        return False
+    with open(place, "rb") as file:
+        head = decode(file.read(256))
+    return (
         head.startswith("#!")
         or place.lower().endswith(_OTHER_LANGUAGES)
         or kind_of(os.path.basename(place), head) not in (None, Kind.INSTRUCTIONS, Kind.SQL)

@@ -8,6 +8,8 @@ import httpx2
 import openai
 from google import genai
 
+from guards.ledger.spending import all_runs
+
 MESSAGES = [{"role": "user", "content": "Hello"}]
 # Loading the certificate store for each client would be most of these tests' time.
 NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -86,3 +88,11 @@ API_ERRORS = (openai.APIStatusError, anthropic.APIStatusError, genai.errors.APIE
 
 def status_of(error):
     return getattr(error, "status_code", None) or error.code
+
+
+def post(url, body, **options):
+    return httpx2.post(url, json=body, verify=NO_CERTIFICATES, **options)
+
+
+def recorded(repo):
+    return all_runs(str(repo.path / ".git"))[-1].cost

@@ -140,6 +140,8 @@ FILES = {
     "lib/a.ts": "",
     "Makefile": "eval:\n\tpython main.py\n",
     "package.json": '{"scripts": {"eval": "node app.mjs"}}',
+    "odd.sh": "echo \0\n",
+    "compiled": "\x7fELF\0\0",
     "unused.py": "",
     "data.json": "{}",
 }
@@ -161,6 +163,8 @@ FILES = {
         ("bash bin/run.sh", "pkg/llm.py", False),
         ("node app.mjs", "lib/a.ts", False),
         ("npm run eval", "lib/a.ts", False),
+        ("sh odd.sh", "odd.sh", False),
+        ("./compiled", "compiled", False),
         ("make eval", "pkg/deep.py", False),
         ("python main.py", ".guards/config.toml", False),
     ],

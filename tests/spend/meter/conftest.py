@@ -1,0 +1,38 @@
+from contextlib import contextmanager
+from decimal import Decimal
+
+import pytest
+
+from guards.spend.wrapper.access import Access
+from guards.spend.wrapper.consent import Permit
+from guards.spend.wrapper.job import job_for
+from guards.spend.wrapper.project import open_project
+from guards.spend.wrapper.runs import live_meter
+from tests.spend.meter.clients import (
+    Clients,
+)
+from tests.spend.meter.stand_in import CONFIG, StandIn
+
+
+@pytest.fixture
+def vendor():
+    with StandIn() as server:
+        yield server
+
+
+@pytest.fixture
+def live(repo, vendor, monkeypatch):
+    @contextmanager
+    def start(cap="0.10", config="", **variables):
+        repo.write({".guards/config.toml": config + CONFIG})
+        for name, value in {**vendor.variables, **variables}.items():
+            monkeypatch.setenv(name, value)
+        with open_project(repo.path) as project:
+            access = Access({})
+            permit = Permit(
+                job_for(project, ["job"]), Decimal(cap), project.config.spend, "terminal"
+            )
+            with live_meter(project, permit, access) as meter:
+                yield Clients(monkeypatch, access.environment(meter.url)), meter
+
+    return start
