@@ -29,8 +29,8 @@ from guards.readers.program.things import (
 from guards.readers.values import HOME, START, Origin, unknown
 
 _DRY_RUN = re.compile(
-    r"dry|live|apply|exec|force|yes|confirm|real|commit|preview|simulat|pretend|no_?op|what_?if"
-    r"|do_?it|allow|plan",
+    r"dry|confirm|preview|simulat|pretend|what.?if|really|for.?real|spend"
+    r"|(?<![a-z])(?:live|apply|execute|yes|real|commit|no.?op|do.?it|plan)(?![a-z])",
     re.IGNORECASE,
 )
 _GRANTS_LEAVE = re.compile(

@@ -150,7 +150,8 @@ def _dictionary(machine: Machine, node: ast.Dict) -> Thing:
 
 
 def _template(machine: Machine, node: ast.JoinedStr) -> Thing:
-    return reduce(concatenate, map(machine.evaluate, node.values), constant(""))
+    empty: Thing = constant("")
+    return reduce(concatenate, [empty, *map(machine.evaluate, node.values)])
 
 
 def _binary(machine: Machine, node: ast.BinOp) -> Thing:
@@ -253,7 +254,7 @@ def _assignment(machine: Machine, node: ast.NamedExpr | Reassign) -> Thing:
 
 def _lambda(machine: Machine, node: ast.Lambda) -> Thing:
     if not hasattr(node, "definition"):  # kept, since a function is known by its node
-        body = [ast.copy_location(ast.Return(node.body), node)]
+        body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node)]
         definition = ast.copy_location(ast.FunctionDef("", node.args, body, []), node)
         vars(node)["definition"] = definition
     return define_function(machine, vars(node)["definition"])

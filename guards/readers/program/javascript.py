@@ -14,6 +14,7 @@ from guards.readers.program.interpreter import actions_of, room_to_recurse
 from guards.readers.program.lowering.statements import Lowering
 from guards.readers.program.source import Source
 
+MAX_NODES = 600_000
 _CHUNK = 4096
 
 
@@ -34,6 +35,8 @@ def parse(source: Source) -> Source:
     if root.has_error and dialect == "js":  # Flow, or TypeScript that is known by its shebang
         typed = _tree(masked, "tsx").root_node
         root = root if typed.has_error else typed
+    if root.descendant_count > MAX_NODES:
+        raise PastLimitError(f"the program has more than {MAX_NODES:,} syntax nodes")
     lowering = Lowering(source.data)
     with room_to_recurse():
         source.body = lowering.block(root)

@@ -23,6 +23,7 @@ from guards.readers.values import Value
 
 BASE_STEPS = 300_000
 STEPS_PER_CHARACTER = 4
+MAX_STEPS = 1_500_000
 
 Ending = Literal["", "jump", "leave"]  # `break` and `continue` jump; return, raise and exit leave
 
@@ -135,7 +136,7 @@ class Machine:
         )
 
     def allow_for(self, source: Source) -> None:
-        self.deadline += STEPS_PER_CHARACTER * len(source.text)
+        self.deadline = min(self.deadline + STEPS_PER_CHARACTER * len(source.text), MAX_STEPS)
 
     def evaluate(self, node: ast.expr) -> Thing:
         self.clock += 1
@@ -144,10 +145,8 @@ class Machine:
 
     def run(self, block: Sequence[ast.stmt]) -> None:
         """Statements after the end of the flow are run as well, though never by default."""
-        self.clock += 1
-        if self.clock > self.deadline:
-            raise PastLimitError("the program takes too many steps to follow")
         for statement in block:
+            self._tick()
             if handler := self._handlers.get(type(statement)):
                 handler(self, statement)
 
@@ -186,7 +185,7 @@ class Machine:
         outcomes: list[Outcome] = []
         changes: list[dict[tuple[Store, str], Thing]] = []
         for flow, take in ways:
-            self.clock += 1
+            self._tick()
             self.flow, self._journal, self._branched_at = flow, {}, self.clock
             result = take()
             outcomes.append(Outcome(self.flow, result or NONE))
@@ -233,6 +232,11 @@ class Machine:
             else:
                 unlikely.append(thing)
         return either(likely, unlikely)
+
+    def _tick(self) -> None:
+        self.clock += 1
+        if self.clock > self.deadline:
+            raise PastLimitError("the program takes too many steps to follow")
 
     def _undo(self) -> dict[tuple[Store, str], Thing]:
         changed = {}

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from importlib import import_module
 
 from guards.core.document import Document
+from guards.core.limits import PastLimitError
 from guards.readers.kinds import Kind, kind_of
 from guards.readers.program.source import Source
 
@@ -82,7 +83,12 @@ def source_of(document: Document) -> Source | None:
 
 def load_source(script: Document, path: str) -> Source | None:
     neighbour = script.neighbour(path)
-    source = None if neighbour is None else source_of(neighbour)
-    if neighbour is not None and neighbour.unchecked:
+    if neighbour is None:
+        return None
+    try:
+        source = source_of(neighbour)
+    except PastLimitError:
+        source = None
+    if source is None or neighbour.unchecked:
         script.could_not_read(f"it imports {path}, which could not be read in full")
     return source

@@ -12,6 +12,7 @@ from guards.readers.actions import Action
 from guards.readers.program.interpreter import actions_of
 from guards.readers.program.source import Source
 
+MAX_SALVAGED_LINES = 20_000
 _TOKEN = rb"""(?sx) \#[^\n]* | \\\n | [][(){}\n]
     | '''(?:[^\\]|\\.)*?(?:'''|\Z) | \"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)
     | '(?:[^\\'\n]|\\.)*+'? | "(?:[^\\"\n]|\\.)*+"?"""
@@ -57,6 +58,8 @@ def _statements(data: bytes) -> list[ast.stmt] | None:
 
 def _salvage(source: Source) -> list[ast.stmt]:
     """Each line keeps its length, so that positions in the result are those of the file."""
+    if source.data.count(b"\n") > MAX_SALVAGED_LINES:
+        raise PastLimitError(f"it has a syntax error and more than {MAX_SALVAGED_LINES:,} lines")
     lines: list[bytes] = []
     unread: list[tuple[int, int]] = []
     offset = 0

@@ -14,6 +14,7 @@ from guards.spend.paid.charge import (
     is_test_key,
 )
 
+MAX_URL = 500
 _INFERENCE = (
     r"completions|/responses|/messages(?!/count_tokens)|/embed|/chat\b|/images?/|/audio/"
     r"|/videos|/batches"
@@ -128,7 +129,7 @@ def _charge(url: str, credentials: str) -> Charge | None:
 
 def download_charge(command: Command) -> Charge | None:
     """curl, wget and HTTPie."""
-    words = command.words
+    words = [word[:MAX_URL] for word in command.words]
     line = " ".join(words)
     method = re.search(
         r"(?:^| )(?:-[a-zA-Z]*X ?|--request[ =]|--method[ =])?(GET|POST|PUT|DELETE|HEAD)\b", line
@@ -168,7 +169,7 @@ def request_charge(call: Call, ingredients: Sequence[Call]) -> Charge | None:
         if made.name.endswith(("Request", "Connection", "Client", "Session", ".create"))
     ]
     texts = [
-        value.text
+        value.text[:MAX_URL]
         for made in (call, *built)
         for value in (*made.arguments, *made.keywords.values())
     ]
@@ -177,7 +178,7 @@ def request_charge(call: Call, ingredients: Sequence[Call]) -> Charge | None:
     credentials = next(
         (text for text in texts if is_test_key(text.removeprefix("Bearer "))), " ".join(texts)
     )
-    own = [value.text for value in (*call.arguments[:2], *call.keywords.values())]
+    own = [value.text[:MAX_URL] for value in (*call.arguments[:2], *call.keywords.values())]
     servers = [
         text if "://" in text else f"https://{text}"
         for text in texts

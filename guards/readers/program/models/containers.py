@@ -100,9 +100,8 @@ def _dictionary_method(machine: Machine, owner: Thing, name: str, site: Site) ->
     if name == "update":
         other = likeliest(key or Record())
         owner.complete = owner.complete and isinstance(other, Record) and other.complete
-        for field, thing in (
-            (other.fields if isinstance(other, Record) else {}) | site.keywords
-        ).items():
+        given = other.fields if isinstance(other, Record) else {}
+        for field, thing in {**given, **site.keywords}.items():
             machine.write(owner, field, thing)
         return NONE
     return Record(dict(owner.fields), complete=owner.complete) if name == "copy" else None

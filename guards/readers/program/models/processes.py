@@ -144,7 +144,7 @@ def _interpret(machine: Machine, site: Site, command: Thing) -> None:
             span,
             context,
             document,
-            stdin=stdin and as_value(stdin),
+            stdin=as_value(stdin) if stdin else None,
             environment=environment,
         )
     else:
