@@ -24,6 +24,7 @@ from guards.core.rates import version_of
 from guards.git.process import environment_for_another_repository
 from guards.git.repository import Repository
 from guards.output.history import cause_lines
+from guards.output.rates import describe_bound
 from guards.output.table import table
 
 HERE = Path(__file__).resolve().parent
@@ -141,7 +142,7 @@ def _table(title: str, rows: Mapping[str, Counter[str]]) -> str:
         [
             name,
             *(f"{counts[key]:,}" for key in (*_COUNTS, "skipped")),
-            f"{upper_bound(counts['wrong'] + counts['unlabelled'], counts['of']):.2%}",
+            describe_bound(upper_bound(counts["wrong"] + counts["unlabelled"], counts["of"])),
         ]
         for name, counts in rows.items()
     ]

@@ -1,5 +1,6 @@
 """The rules measured on a repository's own history."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -107,13 +108,17 @@ def calibrate_history(
     max_commits: int | None = None,
     progress: Progress | None = None,
     start: str = "HEAD",
+    seconds: float = math.inf,
 ) -> HistoryCalibration:
-    """Every commit is judged under `policy`, whatever config it had in its day."""
+    """Every commit is judged under `policy`, whatever config it had in its day.
+
+    Those not reached within `seconds` are named as skipped.
+    """
     config = policy.config
     head, walk = walk_from(repository, start, max_commits)
     rules = [rule for rule in all_rules(config) if config.level_of(rule.guard, rule.name) != "off"]
     plants = judge_examples(rules, config)
-    result = replay(repository, walk.commits, config, progress)
+    result = replay(repository, walk.commits, config, progress, seconds)
     result.skipped += walk.skipped
     return HistoryCalibration(head, result, rules, plants, policy)
 

@@ -1,5 +1,7 @@
 """A repository's commits through the hook's engine. Only findings and counts are kept."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -48,20 +50,28 @@ Progress = Callable[[Iterable[Replay], int], Iterable[Replay]]  # wraps that man
 
 
 def replay(
-    repository: Repository, commits: Sequence[str], config: Config, progress: Progress | None = None
+    repository: Repository,
+    commits: Sequence[str],
+    config: Config,
+    progress: Progress | None,
+    seconds: float,
 ) -> Replay:
     total = Replay()
-    for batch in replay_batches(repository, commits, config, progress):
+    for batch in replay_batches(repository, commits, config, progress, seconds):
         total.add(batch)
     return total
 
 
 def replay_batches(
-    repository: Repository, commits: Sequence[str], config: Config, progress: Progress | None
+    repository: Repository,
+    commits: Sequence[str],
+    config: Config,
+    progress: Progress | None,
+    seconds: float = math.inf,
 ) -> Iterator[Replay]:
     """In the order of `commits`, however many cores share the work."""
     batches = [commits[start : start + _BATCH] for start in range(0, len(commits), _BATCH)]
-    setup = (repository.root, offline_environment(repository), config)
+    setup = (repository.root, offline_environment(repository), config, time.time() + seconds)
     workers = min(usable_cores(), len(batches) // _BATCHES_A_WORKER_NEEDS)
     rules = {rule.id: rule for rule in all_rules(config)}
     results = in_workers(_Replayer, setup, batches, workers)
@@ -71,7 +81,10 @@ def replay_batches(
 
 
 class _Replayer:
-    def __init__(self, root: str, environment: dict[str, str], config: Config) -> None:
+    def __init__(
+        self, root: str, environment: dict[str, str], config: Config, deadline: float
+    ) -> None:
+        self._deadline = deadline
         self._repository = Repository(root, environment)
         self._config = config
         self._guards = load_guards()
@@ -81,6 +94,9 @@ class _Replayer:
         result = Replay()
         with self._repository:
             for commit in commits:
+                if time.time() >= self._deadline:
+                    result.skipped.append(Skipped(commit, "out of time"))
+                    continue
                 try:
                     self._judge(sources.committed(self._repository, commit), result)
                 except ShallowCloneError:

@@ -11,7 +11,7 @@ from guards.core.policy import Policy, Standing
 from guards.core.rule import AnyRule, Example
 from guards.core.text import printable
 from guards.output.calibration import paragraphs
-from guards.output.rates import describe_local_rate, describe_rate, rate_data
+from guards.output.rates import describe_bound, describe_local_rate, describe_rate, rate_data
 from guards.output.table import table
 
 _WIDTH = 96
@@ -39,8 +39,8 @@ def rule_text(rule: AnyRule, policy: Policy) -> str:
         f"false positives: {describe_rate(standing)}",
     ]
     if (public := public_rate(rule)) is not None:
-        at_most = upper_bound(public.wrong + public.unlabelled, public.of)
-        facts.append(f"in public repositories: {_public(public)} (at most {at_most:.2%}, 95%)")
+        at_most = describe_bound(upper_bound(public.wrong + public.unlabelled, public.of))
+        facts.append(f"in public repositories: {_public(public)} (at most {at_most}, 95%)")
     spots = "\n".join(_wrap(spot, "  - ", "    ") for spot in rule.blind_spots)
     return paragraphs(
         "\n".join([style(printable(rule.id), bold=True), _wrap(rule.summary), *facts]),

@@ -10,6 +10,7 @@ from guards.calibration.tally import STATES, Cause, Tally, commits_in
 from guards.core.interval import upper_bound
 from guards.core.text import plural, printable
 from guards.output.calibration import doubt_lines, paragraphs, why_rules_warn
+from guards.output.rates import describe_bound
 from guards.output.table import table
 from guards.output.text import place_of, source_lines
 
@@ -91,11 +92,11 @@ def _figures(tally: Tally) -> list[str]:
     measure, states = tally.measure, tally.states
     if measure.unmeasured:
         return [f"unmeasured: {measure.unmeasured}"]
-    at_most = upper_bound(measure.wrong + tally.undecided, measure.of)
+    at_most = describe_bound(upper_bound(measure.wrong + tally.undecided, measure.of))
     counted = tally.labelled + states["unlabelled"]
     return [
         f"{tally.blocked:,}",
-        f"{_range(measure.wrong, tally.undecided)} of {measure.of:,} (at most {at_most:.1%})",
+        f"{_range(measure.wrong, tally.undecided)} of {measure.of:,} (at most {at_most})",
         f"{_range(states['wrong'], states['unlabelled'])} of {counted:,}" if counted else "none",
         f"{measure.caught} of {measure.positives}",
     ]

@@ -21,6 +21,11 @@ def describe_local_rate(local: LocalRate, stale: bool) -> str:
     return f"{local.wrong:,} of {local.of:,}" + (f" ({'; '.join(notes)})" if notes else "")
 
 
+def describe_bound(upper: float) -> str:
+    """With enough digits that a small bound never reads as zero."""
+    return f"{upper:.1%}" if upper >= 0.01 else f"{100 * upper:.2g}%"
+
+
 def rate_data(standing: Standing) -> dict[str, object]:
     from guards.core.interval import upper_bound
 

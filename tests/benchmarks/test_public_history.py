@@ -37,7 +37,5 @@ def test_findings_are_listed_then_labelled_then_explained(tmp_path, monkeypatch)
     assert "public repositories: 0 of 2, 1 unlabelled" in rule_text(find_rule("fs-wipe"), Policy())
     (tmp_path / "VERDICTS").write_text(f"repo\tfingerprint\tverdict\n{row}wrong\n")
     assert benchmark() == []
-    assert "public repositories: 1 of 2 (at most 98.74%" in rule_text(
-        find_rule("fs-wipe"), Policy()
-    )
+    assert "public repositories: 1 of 2 (at most 98.7%" in rule_text(find_rule("fs-wipe"), Policy())
     assert "clean.sh" not in (tmp_path / "FIGURES").read_text()

@@ -214,5 +214,7 @@ def test_the_brief_summary(repo):
         assert "no commits" in brief(calibrate_history(repository, Policy(), 200))
         repo.commit({"clean.sh": DANGEROUS})
         text = brief(calibrate_history(repository, Policy(), 200))
+        hurried = brief(calibrate_history(repository, Policy(), 200, seconds=0))
+    assert "Skipped 1 commit (out of time)" in hurried
     assert "would have refused 1" in text
     assert "danger/fs-wipe: 1 commit, as at clean.sh:2" in text

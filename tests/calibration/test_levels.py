@@ -13,6 +13,7 @@ from guards.core.document import Span
 from guards.core.policy import Policy
 from guards.core.rates import Rate, shipped_results
 from guards.core.rule import Hit
+from guards.output.rates import describe_bound
 from tests.support import DANGEROUS
 
 CONFIG = ".guards/config.toml"
@@ -178,3 +179,11 @@ def test_explain_gives_levels_rates_and_pages(repo, guards):
 def test_explain_works_outside_a_repository(repo):
     done = repo.guards("explain", "danger", "--format", "json", cwd="..")
     assert {rule["guard"] for rule in json.loads(done.stdout)["rules"]} == {"danger"}
+
+
+def test_a_small_bound_never_reads_as_zero():
+    assert [describe_bound(upper) for upper in (0.056, 0.0059, 0.000369)] == [
+        "5.6%",
+        "0.59%",
+        "0.037%",
+    ]
