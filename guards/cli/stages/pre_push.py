@@ -1,5 +1,7 @@
 """`guards hook pre-push`, as git runs it. A runner would hide deletions and all refs but one."""
 
+import sys
+
 import click
 
 from guards.cli.advice import advise_on_command
@@ -15,7 +17,7 @@ from guards.push.updates import PRE_PUSH, parse_updates
 @click.argument("url", required=False, expose_value=False)
 def command(remote: str) -> int:
     """Judge the push whose refs are on standard input."""
-    updates = parse_updates(click.get_binary_stream("stdin").read(), PRE_PUSH)
+    updates = parse_updates(sys.stdin.buffer.read(), PRE_PUSH)
     if not updates:
         return 0
     with Repository() as repository:

@@ -1,5 +1,7 @@
 """`guards hook pre-receive`, on a server. Nothing that is pushed is ever run."""
 
+import sys
+
 import click
 
 from guards.git.repository import Repository
@@ -12,7 +14,7 @@ from guards.push.updates import PRE_RECEIVE, parse_updates
 @click.command("pre-receive")
 def command() -> int:
     """Judge the push whose refs are on standard input."""
-    updates = parse_updates(click.get_binary_stream("stdin").read(), PRE_RECEIVE)
+    updates = parse_updates(sys.stdin.buffer.read(), PRE_RECEIVE)
     # Git's variables stay as they are: they show the way to the quarantined objects.
     with Repository() as repository:
         review = review_push(repository, this_server(repository), updates)
