@@ -7,7 +7,7 @@ from guards.core.rule import FileGuard
 from guards.readers.kinds import Kind, kind_of
 
 _SCRIPT_KINDS = (Kind.SHELL, Kind.PYTHON, Kind.JAVASCRIPT)
-_NEVER_RUN_DIRECTLY = (".d.ts", ".min.js", ".jsx", ".tsx")
+_NEVER_RUN_DIRECTLY = (".d.ts", ".min.js", ".jsx", ".tsx", ".bats")
 
 
 def may_be_script(path: str, head: str = "") -> bool:

@@ -42,7 +42,9 @@ def _matters(edit: Edit) -> bool:
     if edit.old is None or edit.new is None or not may_be_script(edit.path):
         return False
     old, new = _lines(edit.old), _lines(edit.new)
-    return bool(re.search(_SWITCH, "\n".join(old ^ new)) or re.search(_MAY_PAY, "\n".join(new)))
+    # A shell command names its vendor, whereas a program does so once, in an import.
+    naming = new - old if edit.path.endswith("sh") else new
+    return bool(re.search(_SWITCH, "\n".join(old ^ new)) or re.search(_MAY_PAY, "\n".join(naming)))
 
 
 def _lines(blob: Blob) -> set[str]:

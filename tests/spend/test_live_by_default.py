@@ -132,6 +132,17 @@ def test_a_started_script_may_be_in_a_folder_above():
     assert refused(script | before, before) == list(script)
 
 
+def test_sourcing_does_not_run_a_main_block():
+    before = {"lib.sh": f'if [[ "${{BASH_SOURCE[0]}}" == "$0" ]]; then {LAUNCH}; fi\n'}
+    assert refused(shell("source lib.sh") | before, before) == []
+    assert refused(shell("bash lib.sh") | before, before) == ["job.sh"]
+
+
+def test_a_test_may_start_a_spender():
+    before = shell("LAUNCH")
+    assert refused({"tests/run.sh": "PATH=mocks:$PATH bash job.sh\n"} | before, before) == []
+
+
 def test_a_function_of_a_sourced_file():
     before = {"lib.sh": f"launch() {{ {LAUNCH}; }}\n"}
     assert refused(shell("source lib.sh") | before, before) == []

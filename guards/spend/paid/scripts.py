@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from guards.spend.paid.commands import command_charge
 
 MAX_SCRIPTS = 20
 _INTERPRETERS = r"python[\d.]*|node|tsx|ts-node|bun|deno|zx|bash|sh|zsh|source|\."
+_TEST_FILE = r"(^|/)(tests?|__tests__|spec)/"
 _OPTS_IN = r"--(live|apply|execute|no-dry-run|yes|confirm|real|for-real|go|send|commit)"
 _OPTS_OUT = r"--(dry[-_]run|help|preview|plan|offline|mock)|-[nh]"
 
@@ -44,6 +46,7 @@ def spending_in(document: Document, *, unreached: bool) -> list[Spending]:
 
 class _Search:
     def __init__(self, script: Document, unreached: bool) -> None:
+        self._script_judged = script
         self._unreached = unreached
         self._found: dict[str, list[Spending]] = {script.path: []}
 
@@ -70,7 +73,8 @@ class _Search:
 
     def _steps(self, document: Document) -> Iterator[tuple[Action, Sequence[Call], str]]:
         if kind_of(document.path, document.text) not in (Kind.PYTHON, Kind.JAVASCRIPT):
-            for action in actions_in(document):
+            is_own = document is self._script_judged
+            for action in actions_in(document if is_own else _shared(document.path, document.text)):
                 yield action, _receivers(action), ""
             return
         from guards.readers.program.interpreter import trace
@@ -96,12 +100,17 @@ class _Search:
             for spent in sourced
             if command.program.text in spent.context.names
         ]
-        if path := _script_started(document, command):
+        # Tests put stand-ins on the path of the scripts that they start.
+        if not re.search(_TEST_FILE, document.path) and (
+            path := _script_started(document, command)
+        ):
             started = [
                 spent._replace(through=spent.through or path)
                 for spent in self._script(document, path)
             ]
-            sourced += started if command.name in ("source", ".") else []
+            if command.name in ("source", "."):
+                sourced += started
+                started = [] if _knows_it_is_sourced(document, path) else started
             inner += (_under_arguments(spent, command) for spent in started)
         return [
             spent._replace(
@@ -119,6 +128,19 @@ class _Search:
             if (script := document.neighbour(path)) and may_be_script(path, script.text):
                 self._found[path] = list(dict.fromkeys(self.spending(script)))[:100]
         return self._found.get(path, [])
+
+
+@lru_cache(maxsize=64)
+def _shared(path: str, text: str) -> Document:
+    """A shell file is read once, however many scripts and commits use it."""
+    return Document(path, text)
+
+
+def _knows_it_is_sourced(document: Document, path: str) -> bool:
+    """Such a file does its work only when it is run, like Python's `__main__` block."""
+    script = document.neighbour(path)
+    test = r'BASH_SOURCE\S{0,6} [!=]=? "?\$\{?0|\$\{?0\S{0,2} [!=]=? "?\$\{?BASH_SOURCE'
+    return script is not None and re.search(test, script.text) is not None
 
 
 def _receivers(action: Action) -> list[Call]:

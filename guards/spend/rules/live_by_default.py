@@ -63,6 +63,7 @@ RULE: Rule[FileCheck] = Rule(
     blind_spots=(
         "Vendors and libraries that are not in its tables, and URLs read from configuration.",
         "Code chosen at run time, such as a plugin loaded by name.",
+        "A script that another one starts is judged whole, whichever subcommand it is given.",
         "Scripts started through make, just or package.json, and notebooks.",
         "A switch read from a settings file is taken to allow spending, unless the code gives it "
         "a default.",
