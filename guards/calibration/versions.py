@@ -27,7 +27,7 @@ def source_version(rule: AnyRule, root: Path = _SOURCE_ROOT) -> str:
         if module not in digests and (file := _file_of(module, root)) is not None:
             digests[module], used = _summarise(file.read_bytes(), root)
             pending += used
-    return sha256(" ".join(sorted(digests.values())).encode()).hexdigest()[:12]
+    return sha256("".join(sorted(digests.values())).encode()).hexdigest()[:12]
 
 
 def _file_of(module: str, root: Path) -> Path | None:
@@ -42,7 +42,9 @@ def _file_of(module: str, root: Path) -> Path | None:
 @cache
 def _summarise(source: bytes, root: Path) -> tuple[str, list[str]]:
     tree = ast.parse(source)
-    return sha256(_spell(tree).encode()).hexdigest(), list(_modules_used(tree, root))
+    code = _spell(tree.body)
+    # A module without code adds nothing: a wheel has two that a checkout keeps elsewhere.
+    return code and sha256(code.encode()).hexdigest(), list(_modules_used(tree, root))
 
 
 def _modules_used(tree: ast.AST, root: Path) -> Iterator[str]:
