@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -105,3 +106,11 @@ def test_stale_rates_are_a_gap(repo):
     path = repo.path / ".guards/calibration.json"
     path.write_text(path.read_text().replace('"rule_version": "', '"rule_version": "old'))
     assert diagnose(repo)["rates"][0] == "gap"
+
+
+@pytest.mark.parametrize("path", [".gitlab-ci.yml", ".github/workflows/guards.yml"])
+def test_the_template_that_it_names_closes_the_ci_gap(repo, path):
+    repo.write({path: ""})
+    template = Path(diagnose(repo)["ci"][1].partition(", as in ")[2])
+    repo.write({path: template.read_text()})
+    assert diagnose(repo)["ci"][0] == "ok"

@@ -7,6 +7,7 @@ import click
 
 from guards.catalog import judge, read_policy
 from guards.checks.propose import propose_checks
+from guards.cli.progress import replay_progress
 from guards.core.errors import GuardsError
 from guards.core.policy import Policy
 from guards.core.text import plural, printable
@@ -23,6 +24,7 @@ from guards.install.undo import undo
 from guards.output.text import place_of
 
 _RECENT_COMMITS = 200
+_REPLAY_SECONDS = 45
 _LISTED_FINDINGS = 20
 _ACCEPT_ALL = 'guards label existing accepted --reason "There before the guards"'
 
@@ -81,7 +83,10 @@ def _look_back(repository: Repository, policy: Policy) -> None:
     from guards.output.history import brief
 
     try:
-        click.echo("\n" + brief(calibrate_history(repository, policy, max_commits=_RECENT_COMMITS)))
+        replay = calibrate_history(
+            repository, policy, _RECENT_COMMITS, replay_progress, seconds=_REPLAY_SECONDS
+        )
+        click.echo("\n" + brief(replay))
         _list_existing(repository, policy)
     except GuardsError as error:
         _say(f"guards: set up, but could not judge what is here already: {error}", err=True)

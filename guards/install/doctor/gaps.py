@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from importlib.resources import files
 
+from guards.ci.jobs import ci_files, runs_guards_ci
 from guards.core.change import Tree
 from guards.core.config import CONFIG_PATH
 from guards.core.policy import Policy
@@ -20,13 +21,6 @@ from guards.install.redirection import declared_stages
 AIDER_SKIPS = "aider skips git hooks by default"
 AIDER_FIX = "put `git-commit-verify: true` in .aider.conf.yml"
 
-_CI_FILES = (
-    *(".github/*.y*ml", ".gitea/workflows/*", ".forgejo/workflows/*", "*.gitlab-ci.y*ml"),
-    *(".gitlab/*.y*ml", ".circleci/*", ".buildkite/*", ".woodpecker*", ".ci/*", "ci/*"),
-    *("azure-pipelines*.y*ml", "bitbucket-pipelines.yml", "*Jenkinsfile", ".travis.yml"),
-    *(".drone.yml", "Makefile", "justfile", "tox.ini"),
-)
-_RUNS_GUARDS = r"^[^#\n]*(?:\bguards\"? ci\b|\buses: *\S*repo-guards)"
 _RUNS_RUNNER = r"^[^#\n]*\b(?:pre-commit run|prek run|pre-commit/action|prek-action)"
 
 
@@ -78,14 +72,11 @@ def _aider(repository: Repository, tree: Tree) -> Diagnosis:
 
 
 def _ci_job(tree: Tree) -> Diagnosis:
-    texts = {
-        path: decode(tree.read(path) or b"")
-        for path in tree.paths()
-        if any(fnmatchcase(path, pattern) for pattern in _CI_FILES)
-    }
-    fix = "add a job that runs `guards ci`; hooks/ in repo-guards has GitHub and GitLab templates"
+    texts = ci_files(tree)
+    template = "gitlab-ci.yml" if ".gitlab-ci.yml" in texts else "github-workflow.yml"
+    fix = f"add a job that runs `guards ci`, as in {files('guards.hooks') / template}"
     for path, text in texts.items():
-        if re.search(_RUNS_GUARDS, text, re.MULTILINE):
+        if runs_guards_ci(text):
             return Diagnosis("ok", "ci", f"{path} runs `guards ci`")
     for path, text in texts.items():
         if re.search(_RUNS_RUNNER, text, re.MULTILINE):
