@@ -76,7 +76,7 @@ def start_git(
             stderr=stderr,
         )
     except OSError as error:
-        raise GitError(f"cannot run git: {error.strerror}") from None
+        raise GitError(f"cannot run git: {error}") from None
 
 
 class Conversation:

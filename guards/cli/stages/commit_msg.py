@@ -15,11 +15,12 @@ from guards.git.repository import Repository
 
 
 @click.command("commit-msg")
-@click.argument("file")
+@click.argument("file", required=False)
 @format_option()
-def command(file: str, form: str) -> int:
+def command(file: str | None, form: str) -> int:
     """Judge the close-out of the commit being made."""
     with Repository() as repository:
+        file = file or _latest_message_file(repository)
         content = read_file(file)
         message = pending_message(repository, content)
         report = review_commit(repository, message._replace(agent=agent_in_environment(os.environ)))
@@ -31,3 +32,9 @@ def command(file: str, form: str) -> int:
         click.echo(f"Git kept your message in {kept}: put it right, then `git commit {option}` it.")
         advise_on_command(report)
     return status
+
+
+def _latest_message_file(repository: Repository) -> str:
+    """A runner drops the file's name when the user's `files` or `exclude` pattern rejects it."""
+    places = (os.path.join(repository.git_dir, name) for name in ("COMMIT_EDITMSG", "MERGE_MSG"))
+    return max(places, key=lambda place: os.path.exists(place) and os.path.getmtime(place))

@@ -34,6 +34,8 @@ def found_by(arguments: Sequence[Value]) -> Found:
         elif word.literal in _NARROWING:
             pattern = next(remaining, known("")).text
             names += [] if negated or pattern in ("*", "*.*", ".*") else [pattern]
+        elif word.literal == "-type" and next(remaining, word).literal == "l" and not negated:
+            names.append("links")
         elif word.literal in _NARROWING_ALONE and not negated:
             names.append(word.text)
         elif (
