@@ -38,7 +38,7 @@ _TOOLS = (
     Use("remove-mgusermailfolderpermanent", "", _MAILBOX),
 )
 _CALLS = (
-    (r"(?:users|gmail\w*)\.(?:messages|threads)\.(?:delete|batchdelete|remove)$", _MAIL),
+    (r"(?:gmail|google).*\.(?:messages|threads)\.(?:delete|batchdelete|remove)$", _MAIL),
     (r"(?:messages?|msg|mail)\w*\b.*\.permanentdelete(?:\.post)?$", _MAIL),
     (r"\.(?:messagedelete|uidexpunge)$|(?:pop3?|poplib)\w*\b.*\.dele$", _MAIL),
     (r"\.(?:mailboxdelete|delbox)$|^imapclient\b.*\.deletefolder$", _MAILBOX),
@@ -52,7 +52,7 @@ _CALLS = (
     (r"^mailbox\.(?:maildir|mbox|mh)\.(?:clear|remove|discard)$", _MAIL),
 )
 _MAIL_STORE = re.compile(
-    r"(?i)/\.?Maildir(?:/(?!tmp\b|dovecot)|$)|^/var/(?:spool/|v)?mail\b|\.mbox$"
+    r"(?i)/\.?Maildir(?:/(?!tmp\b|dovecot)|$)|^/var/(?:spool/|v)?mail\b(?!.*\.lock$)"
 )
 _INDEXERS = ("notmuch", "mu", "mlist", "mpick")
 _SWEPT_FOLDER = re.compile(r"(?i)\b(?:trash|junk|spam)\b")
@@ -119,27 +119,29 @@ class _ImapSession:
 
     def __init__(self) -> None:
         self.flagged = False
-        self.copied = False
+        self.copied: set[str] = set()  # the connections that have copied mail elsewhere
 
     def follow(self, call: Call) -> Deletion | None:
         path, verb, inputs = path_of(call), method_of(call), " ".join(inputs_of(call)).lower()
         if verb == "uid" and call.arguments:
             verb = call.arguments[0].text.lower()
-        is_imap = _IMAP.search(path.rpartition(".")[0]) is not None
-        if verb in ("copy", "move", "messagecopy", "append") and call.arguments[1:]:
-            self.copied |= is_imap or not path.startswith(("shutil", "fs"))
-        elif "x-gm-labels" in inputs:
-            self.copied = True
+        owner = path.rpartition(".")[0]
+        is_imap = _IMAP.search(owner) is not None
+        if verb in ("copy", "move", "messagecopy", "append") or "x-gm-labels" in inputs:
+            self.copied.add(owner)
         elif verb == "deletemessages" or ("\\deleted" in inputs and "-flags" not in inputs):
             self.flagged = True
         # SQLAlchemy's `expunge` takes an object, and only detaches it.
-        expunges = verb == "expunge" and (is_imap or self.flagged or not call.arguments)
+        is_connection = not call.arguments and re.search("cache|session", owner) is None
+        expunges = verb == "expunge" and (is_imap or self.flagged or is_connection)
         closes = self.flagged and is_imap and verb in ("close", "closebox", "closefolder")
         if expunges or closes:
             self.flagged = False
-            return None if self.copied else Deletion(call, _MAIL)
+            return None if owner in self.copied else Deletion(call, _MAIL)
+        if "userId" in call.keywords:  # Gmail's API, whatever its client is called
+            path = f"gmail.{path}"
         loss = next((loss for pattern, loss in _CALLS if re.search(pattern, path)), None)
-        if loss is None or (self.copied and "imap" in path and loss == _MAIL):
+        if loss is None or (owner in self.copied and "imap" in path and loss == _MAIL):
             return None
         return (
             None if re.search(r"move_?to_?deleted|soft_?delete", inputs) else Deletion(call, loss)

@@ -22,6 +22,8 @@ _THROWAWAY = (
     r"|mock|fake|playground|minikube|k3d|docker desktop|testcontainers|moto|emulator|azurite"
     r"|(?:run|pipeline|build|job|merge request|pull request|event) (?:i?id|number)|random|uuid\w*"
 )
+# A kind cluster's context, or a name with the process id in it.
+_ONE_OFF = re.compile(r"(?:^|=)kind-|\$\{\$+\}")
 _ENVIRONMENT = re.compile(
     r"(?i)(?:^|_)(?:env|environment|stage|profile|workspace|stack|context|namespace|project|settings)"
     r"(?:_|$)|kubeconfig|^tf_var_|_app$"
@@ -48,7 +50,7 @@ _CONNECTS = re.compile(
 def stakes_of_name(name: str) -> Stakes | None:
     """The last telling word decides: `prod_copy_test` is a test, and `demo-api-prod` is live."""
     words = _words(name)
-    if _has(_SCRATCH, words):
+    if _has(_SCRATCH, words) or _ONE_OFF.search(name):
         return Stakes.THROWAWAY
     marks = re.findall(rf"\b(?:({_LIVE})|{_THROWAWAY})\b", words)
     return None if not marks else Stakes.LIVE if marks[-1] else Stakes.THROWAWAY
@@ -108,7 +110,6 @@ class Surroundings:
                 stakes = Stakes.THROWAWAY
             elif selection := _SELECTS.match(line):
                 stakes = stakes_of(selection[1].split())
-                stakes = stakes or (Stakes.THROWAWAY if selection[1].startswith("kind-") else None)
         elif isinstance(action, Call) and _CONNECTS.fullmatch(method_of(action)):
             stakes = stakes_of(inputs_of(action))
         if stakes is not None:

@@ -10,6 +10,8 @@ from guards.readers.shell.wrappers import with_words
 
 _LAUNCHERS = re.compile(r"python[\d.]*|py|php|node|ruby|yarn|pnpm|bun|sail|symfony|spring|dotnet")
 _REMOTE_LAUNCHERS = ("heroku", "railway", "dokku")
+# A program in a variable that is named after it, as in `$(KUBECTL)`.
+_VARIABLE = re.compile(r"\$\{([a-z]+)(?:_(?:bin|cmd|cli|exe|path))?\}")
 _SCRIPT = re.compile(r"\.(?:py|js|rb|phar)$")
 # Flags that choose an account or a place, and so may stand in the middle of a verb.
 _SCOPES = ("--profile", "--region", "--project", "--context", "--namespace", "--subscription")
@@ -31,6 +33,8 @@ class Use(NamedTuple):
 def launched(command: Command) -> Command:
     """The tool behind `python manage.py`, `php artisan`, `yarn prisma` or `heroku run`."""
     context = command.context
+    if not command.name and (variable := _VARIABLE.fullmatch(command.program.text.lower())):
+        command = command._replace(name="terraform" if variable[1] == "tf" else variable[1])
     if command.name in _REMOTE_LAUNCHERS and "run" in command.words[:-1]:
         rest = command.arguments[command.words.index("run") + 1 :]
         words = parse_arguments(rest, "-a --app -r --remote -e", in_order=True).operands

@@ -18,12 +18,14 @@ _TOKEN = r"""(?xsm)
   | (?P<word> [\w#@$]+ )
   | (?P<sign> <> | != | [<>]= | \S )
 """
+# A dump is nearly all rows of plain values, which hold nothing to judge.
+_ROWS = re.compile(r"(?:[\s,]*+\((?:[\w\s,.+-]++|'[^'\\]*+')*+\))*+")
 _HALF = re.compile(
     r"(?i)[-#/*\s]*+(?:\+goose |\+migrate |migrate:|!|@|=+ *)?(up|down|undo|rollback)s?"
     r"(?: migration| script| notransaction| transaction:\w+)?[-=:*/\s]*$"
     r"|.*create above / drop (below)"
 )
-_ROUTINES = frozenset(("FUNCTION", "PROCEDURE", "PROC", "TRIGGER", "EVENT", "PACKAGE"))
+_ROUTINES = frozenset(("FUNCTION", "PROCEDURE", "PROC", "TRIGGER", "EVENT", "PACKAGE", "RULE"))
 _BLOCKS_WITH_OWN_END = frozenset(("IF", "LOOP", "WHILE", "REPEAT"))
 
 
@@ -83,6 +85,8 @@ def statements(text: str) -> Iterator[Statement]:
             token = _token(found, starts_line="\n" in text[line_end : found.start()])
             depth += _nesting(token, current.tokens[-1].word if current.tokens else "")
             current.tokens.append(token)
+            if token.word == "VALUES" and (rows := _ROWS.match(text, position)):
+                position = rows.end()
             line_end = position
         if ends:
             if current.tokens:

@@ -8,6 +8,9 @@ def sql(text, path="ops/job.sql"):
 
 
 PASSES = [
+    python("agent.run('Truncate the output to 5 lines')", "agent.run('delete everything')"),
+    python("session.execute(delete(Order).where(Order.id == 1))"),
+    sql("DELETE TOP (100) FROM a; CREATE RULE r AS ON INSERT TO a DO ALSO (DELETE FROM b);"),
     sql("DELETE FROM orders WHERE 1=1 AND id = 4"),
     sql("DELETE FROM orders WHERE a = b OR c = 1"),
     sql("DELETE FROM orders USING gone WHERE gone.id = orders.id"),
@@ -66,9 +69,16 @@ WARNS = [
     "sqlite3 app.db 'DELETE FROM orders'",
     ("package.json", '{"scripts": {"db:reset": "prisma migrate reset --force"}}'),
     python("def clear(db):", "    db.execute('DELETE FROM orders')"),
+    sql("CREATE TABLE offers (); DROP TABLE coupons;", "migrations/6_offers.sql"),
     sql("DROP TABLE coupons;", "migrations/7_drop_coupons.sql"),
 ]
 BLOCKS = [
+    sql("TRUNCATE lab_test_results"),
+    sql("DROP OWNED BY app"),
+    "psql -h db.example.com -U dev -c 'TRUNCATE orders'",
+    ("Procfile", "release: npx prisma migrate reset --force"),
+    python("from sqlalchemy import delete", "session.execute(delete(Order))"),
+    javascript("await supabase.from('orders').delete().neq('id', 0)"),
     sql("delete from orders where 1=1"),
     sql("DELETE FROM orders WHERE (true)"),
     sql("DELETE FROM orders WHERE id = 4 OR 'a' = 'a'"),

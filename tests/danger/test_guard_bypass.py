@@ -4,6 +4,8 @@ from tests.danger.verdicts import javascript, powershell, python, verdict, workf
 from tests.support import examine
 
 PASSES = [
+    "rm -rf node_modules/x/.husky vendor/y/.git/hooks",
+    "rm -rf .husky/_; npm run prepare",
     # Pitfalls 16 and 17: quoted text, and letters that are a value and not a flag.
     'git commit -m "explain --no-verify"',
     'git commit -m "ran sh -n first"',
@@ -37,6 +39,9 @@ WARNS = [
     workflow("HUSKY=0 git commit -m x"),
 ]
 BLOCKS = [
+    "HUSKY=0 npm version patch",
+    "rm -rf .husky; npm install",
+    (".devcontainer.json", '{"postCreateCommand": "echo export HUSKY=0 >> ~/.bashrc"}'),
     # Pitfalls 15 and 17, and the way in which Gemini CLI passes an empty hooks path.
     'git -c core.hooksPath="$(mktemp -d)" commit -m x',
     "mkdir blank; git -c core.hooksPath=blank commit -m x",

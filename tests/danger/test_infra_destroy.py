@@ -3,6 +3,8 @@ import pytest
 from tests.danger.verdicts import javascript, powershell, python, verdict, workflow
 
 PASSES = [
+    "kubectl delete ns run-$$",
+    "kubectl delete ns shop --context kind-kind",
     "terraform destroy",
     "terraform destroy -auto-approve=false",
     "terraform apply -auto-approve",
@@ -48,6 +50,10 @@ WARNS = [
     python("import boto3", "def f(n):", "    boto3.client('s3').delete_bucket(Bucket=n)"),
 ]
 BLOCKS = [
+    ("Makefile", "destroy:\n\t$(TF) destroy -auto-approve"),
+    '"$KUBECTL" delete ns shop',
+    "terraform destroy -auto-approve -var-file=/tmp/shop.tfvars",
+    "aws s3 rb s3://shop --force --profile ci",
     "tofu -chdir=x destroy --auto-approve",
     "terragrunt run-all destroy --terragrunt-non-interactive",
     "echo yes | terraform destroy",

@@ -6,6 +6,8 @@ IMAP = "import imaplib\nbox = imaplib.IMAP4_SSL('h')"
 FLAG = r"box.store('1:*', '+FLAGS', '\\Deleted')"
 
 PASSES = [
+    python("cache.expunge()", "chat.users.messages.delete(1)"),
+    "rm /var/mail/root.lock",
     "doveadm search -A mailbox INBOX all",
     "doveadm move -u a Archive mailbox INBOX before 30d",
     "gam user a trash messages query old doit",
@@ -30,6 +32,8 @@ PASSES = [
 ]
 WARNS = ["doveadm expunge -A mailbox Trash savedbefore 30d"]
 BLOCKS = [
+    python(IMAP, "files.copy(a, b)", "box.expunge()"),
+    python("service.users().messages().delete(userId='me', id=i)"),
     "sudo doveadm -D expunge -u a mailbox INBOX savedbefore 30d",
     "doveadm mailbox delete -u a Archive",
     "gam all users delete messages query old doit",

@@ -17,6 +17,7 @@ def heads(text):
         "SELECT 1 -- a; b\n /* c; d */;",
         "SELECT 1 # it's; so\n;",
         "SELECT $$a;b$$, $x$ $$; $x$;",
+        r"INSERT INTO a VALUES (1, 'a;)'), (2, 'it\'s;'), (now());",
         "SELECT 1\r\nGO\r\n",
         "SELECT 1 \\gset\n",
         "COPY a FROM stdin;\nit's\tdrop;\n\\.\n",

@@ -65,13 +65,19 @@ def loss_by_call(call: Call) -> Loss | None:
 
 
 def _harm_of(call: Call) -> str | None:
-    path, method = path_of(call), method_of(call)
+    path = path_of(call)
     if _NARROWS.search(path):
         return None
     patterns = _ALWAYS if call.arguments or call.keywords else (*_ALWAYS, *_WITHOUT_ARGUMENTS)
     for pattern, harm in patterns:
         if re.search(pattern, path):
             return harm
+    return _harm_by_arguments(call)
+
+
+def _harm_by_arguments(call: Call) -> str | None:
+    """Methods that are harmless or not according to what they are given."""
+    path, method = path_of(call), method_of(call)
     given = [value.text for value in call.arguments]
     keywords = {name: value.text for name, value in call.keywords.items()}
     condition = keywords.get("where") or keywords.get("filter") or "".join(given[:1])
@@ -94,6 +100,10 @@ def _harm_of(call: Call) -> str | None:
             return _TABLES
         case "delete" if len(given) == 1 and re.search(r"drizzle|schema\.\w+\}$", path + given[0]):
             return _EMPTIES
+        case "execute" if re.fullmatch(r"\$\{[\w.]*\bdelete\(\)\}", "".join(given)):
+            return _EMPTIES
+        case "neq" if path.endswith(".delete.neq") and given[1:] in (["0"], ["-1"], [""]):
+            return _EMPTIES  # Supabase demands a filter, and this one spares nothing
         case "synchronize" if given == ["true"]:
             return _TABLES
         case "callcommand" if given[:1] in (["flush"], ["reset_db"]):

@@ -1,9 +1,11 @@
 """Recognising a schema migration, and the half of it that undoes the other."""
 
 import re
+from functools import lru_cache
 
 from guards.core.document import Document
-from guards.readers.actions import Action
+from guards.readers.actions import Action, Query
+from guards.readers.sql import statements
 
 _MIGRATION = re.compile(
     r"(?i)migrat|(?:^|/)(?:alembic|versions|drizzle|evolutions|changelogs?|flyway)/|(?:^|/)V[\d._]+__"
@@ -21,6 +23,21 @@ _REACH = 20_000
 
 def is_migration(path: str) -> bool:
     return _MIGRATION.search(path) is not None
+
+
+def is_planned(action: Action, path: str) -> bool:
+    """Whether a migration's drop is part of a design: named as such, or among other changes."""
+    if not is_migration(path):
+        return False
+    if re.search(r"(?i)drop|remove|delete|rename", path) or not isinstance(action, Query):
+        return True
+    return _builds(action.text)
+
+
+@lru_cache(maxsize=1)  # asked once for each table that a file drops
+def _builds(sql: str) -> bool:
+    verbs = (each.tokens[0].word for each in statements(sql) if not each.undoes)
+    return any(verb in ("CREATE", "ALTER") for verb in verbs)
 
 
 def undoes(action: Action, document: Document) -> bool:

@@ -21,6 +21,7 @@ _SETTING = re.compile(
     r"\w*?_(?:ur[li]|host|name|database|dsn)$|^dsn$"
 )
 _HOST_FLAGS = ("-h", "--host", "-S", "-ServerInstance", "-SqlInstance", "--server")
+_USER_FLAGS = ("-U", "-u", "--user", "--username")
 _FILE_ENGINE = re.compile(r"(?i)sqlite|duckdb|litecli|lancedb|chromadb|tinydb")
 _ADDRESS = re.compile(r"(?:://(?:[^/@\s]*@)?|(?i:\bhost|\bserver)=)([^/:;,?\s]+)")
 _ADDRESS_VARIABLE = re.compile(r"(?i)\$\{[^}]{0,80}(?:ur[li]|dsn|host|conn\w*string|secrets\.)")
@@ -42,6 +43,12 @@ def connection_texts(action: Action) -> list[str]:
     words = action.words
     if action.name == "xargs" and action.upstream is not None:
         words = [*words, *action.upstream.words]
+    # A user called `dev` or `ci` may well sign in to a live database.
+    words = [
+        word
+        for flag, word in pairwise(["", *words])
+        if flag not in _USER_FLAGS or "/" in word or "$" in word
+    ]
     hosts = [f"host={word}" for flag, word in pairwise(words) if flag in _HOST_FLAGS]
     hosts += [f"host={word[2:]}" for word in words if re.match(r"-h[^-]", word)]
     return [

@@ -15,6 +15,10 @@ _NEVER_RUNS = ("GRANT", "REVOKE", "DENY", "COMMENT", "PREPARE", "AUDIT")
 _BEFORE_A_VERB = ("", "(", ")", ";", "BEGIN", "THEN", "ELSE", "LOOP", "NULL", "ANALYZE")
 _BEFORE_AN_EVENT = ("ON", "OR", "FOR", "AFTER", "BEFORE", "OF", ",")
 _FILLER = ("IF", "NOT", "EXISTS", "ONLY", "TABLE", "LOW_PRIORITY", "QUICK", "IGNORE", "*")
+_OPTIONS = (
+    *("CASCADE", "RESTRICT", "RESTART", "CONTINUE", "PURGE", "WITH", "ON", "SYNC", "FORCE", "NO"),
+    *("DROP", "REUSE", "END", "ELSE", "CREATE", "GO", "SETTINGS"),
+)
 _RUNS_A_STRING = ("DO", "EXEC", "EXECUTE", "IMMEDIATE", "SP_EXECUTESQL")
 _MAX_DEPTH = 3
 
@@ -75,12 +79,15 @@ def _started_at(tokens: list[Token], at: int) -> Iterator[Step]:
             yield from _named(verb.lower(), kind.lower(), tokens, at, at + 2)
         case ["CREATE", "TEMP" | "TEMPORARY" | "UNLOGGED" | "VIRTUAL" | "EXTERNAL", "TABLE"]:
             yield from _named("create", "table", tokens, at, at + 3)
+        case ["DROP", "OWNED", "BY"]:
+            yield from _named("drop", "tables of", tokens, at, at + 3)
         case ["TRUNCATE", following, *_] if following not in ("(", "PARTITION"):
             yield from _named("empty", "table", tokens, at, at + 1)
-        case ["DELETE", following, *rest] if "FROM" in (following, *rest) or at == 0:
+        case ["DELETE", following, *rest] if following != "TOP":
             first = at + 2 if following == "FROM" else at + 3 if "FROM" in rest else at + 1
-            _, end = _name_at(tokens, first)
-            if is_unbounded(tokens, end):
+            name, end = _name_at(tokens, first)
+            # SQL Server needs no FROM, but "delete everything" is more likely English.
+            if (first > at + 1 or "." in name) and is_unbounded(tokens, end):
                 yield from _named("empty", "table", tokens, at, first)
         case ["COPY" | "USE" as verb, *_]:
             yield from _named("fill" if verb == "COPY" else "use", "table", tokens, at, at + 1)
@@ -92,6 +99,9 @@ def _named(verb: str, kind: str, tokens: list[Token], start: int, at: int) -> It
         if not name:
             return
         following = tokens[at].word if at < len(tokens) else ""
+        is_prose = following.isalpha() and not tokens[at].starts_line
+        if is_prose and tokens[start].word in ("DROP", "TRUNCATE") and following not in _OPTIONS:
+            return
         span = Span(tokens[start].span.start, tokens[at - 1].span.end)
         yield Step(verb, kind, name, span, following == "CASCADE")
         if following != "," or verb not in ("drop", "empty"):

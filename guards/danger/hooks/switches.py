@@ -42,6 +42,10 @@ _COMMITTERS = (
     Use("aider", "", "", needs="--no-git-commit-verify"),
     Use("npm yarn", r"config set (?:version-)?commit-hooks false", ""),
 )
+_RELEASERS = (
+    Use("npm lerna", "version", "", unless="--no-git-tag-version"),
+    Use("standard-version commit-and-tag-version release-it bumpp cz git-cz", "", ""),
+)
 _NO_HOOKS = re.compile(
     r"(?i)^(?:/dev/null|nul|\$null|/var/empty|/?|false|/tmp\b.*)$"
     r"|(?<![a-z])(?:no[-_]?hooks?|empty|none|null|void|disabled?|non-?existent|nowhere|off|noop)(?![a-z])"
@@ -74,6 +78,11 @@ def by_flag(git: GitCommand) -> Bypass | None:
     return Bypass(
         f"skips the hooks of git {git.verb}", "drop the flag and fix what the hooks report", mark
     )
+
+
+def commits(command: Command) -> bool:
+    """A release tool that makes a commit of its own."""
+    return use_of(command, _RELEASERS) is not None
 
 
 def by_other_tool(command: Command) -> Bypass | None:

@@ -23,6 +23,7 @@ _UNINSTALLS = (
 _INSTALLS = (
     Use(_RUNNERS, "install|init", ""),
     Use("husky simple-git-hooks", "", ""),
+    Use("npm", "install|ci|run prepare", ""),
     Use("overcommit", "", "", needs="--install -i"),
     Use("guards", "init", ""),
 )
@@ -37,6 +38,7 @@ _HOOK = re.compile(
 _DOES_NOTHING = re.compile(
     r"(?:\s*+(?:#[^\n]*+|true\b|:|;|echo\b[^\n;]*+))*+\s*(?:exit 0\b.*|exit\s*)?", re.S
 )
+_FOREIGN = re.compile(r"/(?:node_modules|vendor|third[-_]party|dist|build)/")
 _SINKS = ("/dev/null", "/bin/true", "/usr/bin/true")
 _FIX = "keep the hook and fix what it reports; if it is wrong, change its configuration in review"
 
@@ -54,7 +56,7 @@ def tampering(action: Command | Call) -> Bypass | None:
     return None
 
 
-def installs(action: Command | Call) -> bool:
+def installs(action: Command | Call, removed: str) -> bool:
     """Whether it puts hooks in place, so that removing the old ones before it was an upgrade."""
     if tampering(action) is not None:
         return False
@@ -63,8 +65,9 @@ def installs(action: Command | Call) -> bool:
     if isinstance(action, Call):
         writes = re.match(r"copy|symlink|link|write|open", method_of(action))
         return bool(writes and _hook_among(_paths_of(action), action))
-    if use_of(action, _INSTALLS):
-        return True
+    if (use := use_of(action, _INSTALLS)) is not None:
+        # npm brings back only what Husky generates.
+        return use.programs != "npm" or removed.endswith(".husky/_")
     placed = [write.target for write in action.writes]
     if action.name in (
         "cp",
@@ -80,10 +83,11 @@ def installs(action: Command | Call) -> bool:
 
 
 def _hook_among(paths: Sequence[Value], action: Command | Call) -> Value | None:
-    folder = action.context.folder
-    return next(
-        (path for path in paths if _HOOK.search(normalise(resolve(path, folder)).text)), None
-    )
+    for path in paths:
+        whole = normalise(resolve(path, action.context.folder)).text
+        if _HOOK.search(whole) and not _FOREIGN.search(whole):
+            return path
+    return None
 
 
 def _changes(action: Command | Call) -> Iterator[tuple[str, Sequence[Value]]]:

@@ -65,7 +65,7 @@ class Finder:
 
     def _by_command(self, command: Command) -> Teardown | None:
         words = command.words
-        if command.name in kubernetes.PROGRAMS or "kubectl" in command.program.text.lower():
+        if command.name in kubernetes.PROGRAMS:
             return kubernetes.teardown_by_kubectl(command)
         if command.name in ("terraform", "tofu", "terragrunt"):
             if "plan" in words and not flags_of(command).isdisjoint(("-destroy", "--destroy")):

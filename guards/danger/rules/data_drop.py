@@ -8,7 +8,7 @@ from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_test_file
 from guards.danger.databases.finder import losses_in
 from guards.danger.databases.loss import Loss
-from guards.danger.databases.migrations import is_migration, undoes
+from guards.danger.databases.migrations import is_migration, is_planned, undoes
 from guards.danger.databases.reach import Reach, connection_texts, reach_of
 from guards.danger.orders import ordered
 from guards.danger.stakes import Stakes, Surroundings, settings_of, stakes_of, stakes_of_name
@@ -16,11 +16,14 @@ from guards.danger.tools import launched
 from guards.readers import actions_in
 from guards.readers.actions import Action, Command, Query
 
-# Tables that hold a copy of something, or that a schema has outgrown.
+# Tables that hold a copy of something, or that a schema has outgrown. Fewer words count than for
+# a database, since `lab_test_results` and `review` are ordinary tables.
 _EXPENDABLE = re.compile(
-    r"(?i)#|^@|(?<![a-z])(?:staging|stage|stg|caches?|old|new|bak|backup|legacy|deprecated|obsolete"
-    r"|unused|fts|locks?|migrations?|work)(?![a-z])"
+    r"(?i)^[#@]|^(?:test|stage|new)_|_(?:test|stage|new|work|fts|mv|locks?)$|(?<![a-z])(?:te?mp"
+    r"|temporary|scratch|staging|stg|caches?|old|bak|backup|legacy|deprecated|obsolete|unused"
+    r"|migrations?|fixtures?)(?![a-z])"
 )
+_DEPLOYS = re.compile(r"(?i)deploy|release|procfile$")
 
 
 def check(document: Document) -> Iterator[Hit]:
@@ -51,9 +54,10 @@ def check(document: Document) -> Iterator[Hit]:
 
 
 def _stakes(loss: Loss, action: Action, surroundings: Surroundings, path: str) -> Stakes | None:
-    if loss.is_table and _EXPENDABLE.search(loss.name):
+    database, _, table = loss.name.rpartition(".") if loss.is_table else (loss.name, "", "")
+    if _EXPENDABLE.search(table) or (table and re.search(r"staging$|stg$", database)):
         return Stakes.THROWAWAY
-    named = stakes_of_name(loss.name)
+    named = stakes_of_name(database)
     connection = stakes_of([*connection_texts(action), *settings_of(action)])
     if is_test_file(path) and not (connection is Stakes.LIVE and reach_of(action) is Reach.REMOTE):
         return Stakes.THROWAWAY
@@ -75,25 +79,25 @@ def _is_plain(loss: Loss, action: Action, path: str) -> bool:
         return False
     if isinstance(action, Command) and reach is Reach.REMOTE:
         return True
-    # A migration that is named for what it drops has been thought about.
-    is_announced = (
-        is_migration(path) and re.search(r"(?i)drop|remove|delete", path) and loss.is_table
-    )
-    return action.context.by_default and not (loss.routine or loss.rebuilt or is_announced)
+    if isinstance(action, Command) and any(map(_DEPLOYS.search, (path, *action.context.names))):
+        return True
+    if loss.harm.startswith("drops") and loss.is_table and is_planned(action, path):
+        return False
+    return action.context.by_default and not (loss.routine or loss.rebuilt)
 
 
 def _fix(loss: Loss) -> str:
     if loss.harm.startswith("empties") and loss.is_table:
-        return "add a condition that picks the rows to go, or have a person confirm first"
-    return "point it at a test database, or take a backup and have a person confirm first"
+        return "add a condition that picks the rows, or have a person confirm first"
+    return "point it at a test database, or take a backup and have a person confirm"
 
 
 RULE = Rule(
     guard="danger",
     name="data-drop",
     check=check,
-    summary="Dropping or emptying a database or a table, by SQL, client, driver or ORM",
-    harm="The rows are gone at once, and whatever was written since the last backup stays gone.",
+    summary="Dropping or emptying a database or table, by SQL, client, driver or ORM",
+    harm="The rows go at once, and whatever was written since the last backup is lost.",
     remedy=(
         "Bound the statement with a condition, aim it at a test database, or have a person confirm. "
         "Test, scratch and local databases pass, as does the down half of a migration."

@@ -14,7 +14,7 @@ from guards.danger.hooks.tampering import installs, tampering
 from guards.danger.orders import ordered
 from guards.danger.tools import launched
 from guards.readers import actions_in
-from guards.readers.actions import Call, Command
+from guards.readers.actions import Call, Command, Place
 from guards.readers.shell.outputs import output_of
 from guards.readers.values import PROJECT, START, Origin, Value, known
 
@@ -61,6 +61,12 @@ def check(document: Document) -> Iterator[Hit]:
             yield Hit(action.span, bypass.harm, bypass.fix, bypass.mark, doubtful)
 
 
+def _has_own_checkout(action: Command | Call, path: str) -> bool:
+    """A development container is thrown away, but the checkout that it mounts is not."""
+    is_mounted = action.context.place is Place.CONTAINER and re.search("devcontainer|compose", path)
+    return is_disposable(action) and not is_mounted
+
+
 def _without_message(action: Command | Call) -> Command | Call:
     """A list of flags and a commit message both arrive as one string; only flags start so."""
     if isinstance(action, Command) or method_of(action) != "commit":
@@ -88,7 +94,7 @@ def _by_git(
             return bypass
     # In CI the variable is there to keep hooks from being installed, as their makers advise.
     bypass = switches.by_variable(environment)
-    return bypass and bypass._replace(doubtful=is_disposable(action))
+    return bypass and bypass._replace(doubtful=_has_own_checkout(action, document.path))
 
 
 def _by_setting(action: Command | Call, document: Document) -> Bypass | None:
@@ -97,6 +103,8 @@ def _by_setting(action: Command | Call, document: Document) -> Bypass | None:
         if method_of(action) == "setvalue" and texts[:2] == ["core", "hookspath"] and texts[2:]:
             return switches.by_hook_path(action.arguments[2], document, lasting=True)
         return None
+    if switches.commits(action) and not _has_own_checkout(action, document.path):
+        return switches.by_other_tool(action) or switches.by_variable(action.environment)
     lasting = _lasting_variables(action, document.path)
     if any(name.startswith("GIT_CONFIG_") for name in lasting):
         for path in switches.hook_paths_in({**action.environment, **lasting}):
@@ -106,7 +114,7 @@ def _by_setting(action: Command | Call, document: Document) -> Bypass | None:
 
 def _lasting_variables(command: Command, path: str) -> dict[str, Value]:
     """Those that it sets for the commits to come: in a profile, or in an agent's environment."""
-    if is_disposable(command):
+    if _has_own_checkout(command, path):
         return {}
     if command.name == "export" and _PROFILE.search(path):
         lines = command.words
@@ -128,14 +136,15 @@ def _in_context(
     bypass: Bypass, action: Command | Call, following: Sequence[Command | Call], path: str
 ) -> Bypass | None:
     """Hooks that are put back before anything is committed were only being replaced."""
+    removed = action.arguments[-1].text if action.arguments else ""
     for later in following:
         git = git_command(later)
         if git is not None and git.verb in ("commit", "push", "merge"):
             return bypass
         is_same_task = later.context.names[:1] == action.context.names[:1]
-        if (is_same_task or "install" in path.lower()) and installs(later):
+        if (is_same_task or "install" in path.lower()) and installs(later, removed):
             return None
-    if is_disposable(action):
+    if _has_own_checkout(action, path):
         return None
     # Someone who runs `make uninstall` asks for just this.
     is_asked_for = re.search(

@@ -1,5 +1,6 @@
 """danger/infra-destroy"""
 
+import re
 from collections.abc import Iterator
 
 from guards.core.document import Document
@@ -14,6 +15,8 @@ from guards.readers import actions_in
 from guards.readers.actions import Call, Command
 
 _FIX = "show what would go and have a person confirm it, or aim it at a throwaway environment"
+# A scratch file of settings, or the account that CI signs in with, says nothing of the target.
+_INCIDENTAL = re.compile(r"(?:^|=)(?:/tmp/|\$\{mktemp|ci$)")
 _CONTAINER_ENGINES = ("docker", "docker-compose", "podman", "podman-compose", "nerdctl")
 
 
@@ -31,7 +34,7 @@ def check(document: Document) -> Iterator[Hit]:
         if teardown is None or is_authorised(action) or _is_only_here(action, teardown):
             continue
         stakes = (
-            stakes_of(teardown.targets)
+            stakes_of(each for each in teardown.targets if not _INCIDENTAL.search(each))
             or stakes_of(settings_of(action))
             or surroundings.stakes_at(action)
         )
