@@ -1,0 +1,16 @@
+"""The weakening guard: tests and checks must not quietly come to ask for less."""
+
+from guards.core.change import Change
+from guards.core.rule import ChangeGuard
+from guards.weakening.paths import language_of, may_run_checks
+
+
+class WeakeningGuard(ChangeGuard):
+    def concerns(self, change: Change) -> bool:
+        return any(
+            edit.old is not None and (language_of(edit.path) or may_run_checks(edit.path))
+            for edit in change.edits
+        )
+
+
+GUARD = WeakeningGuard("weakening")

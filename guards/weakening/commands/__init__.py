@@ -1,0 +1,1 @@
+"""The commands and settings that run checks, and what each of them asks for."""

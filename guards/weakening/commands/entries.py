@@ -1,0 +1,112 @@
+"""A settings file of any format, as a flat list of values and the keys that lead to them."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from guards.core.document import Document, Span
+from guards.weakening.paths import SCRIPT_EXTENSIONS
+from guards.weakening.suites import LITERAL
+
+if TYPE_CHECKING:
+    from guards.weakening.suites.tokens import Tokens
+
+
+class Entry(NamedTuple):
+    keys: tuple[str, ...]
+    value: str  # each item of a list is an entry
+    span: Span
+
+
+def entries_of(document: Document) -> Iterator[Entry]:
+    extension = document.path.rpartition(".")[2]
+    if extension == "toml":
+        return _toml(document)
+    if extension in ("ini", "cfg", "coveragerc"):
+        return _ini(document.text)
+    if extension == "py":
+        return _python(document)
+    if extension in SCRIPT_EXTENSIONS:
+        from guards.weakening.suites.javascript_tokens import tokens_of
+
+        tokens = tokens_of(document)
+        return _javascript(tokens, tokens.whole, ())
+    return _tree(document, is_yaml=extension in ("yml", "yaml"))
+
+
+def _toml(document: Document) -> Iterator[Entry]:
+    import tomllib
+
+    try:
+        waiting: list[tuple[tuple[str, ...], object]] = [((), tomllib.loads(document.text))]
+    except tomllib.TOMLDecodeError:
+        document.could_not_read("not valid TOML")
+        return
+    # The parser keeps no positions, but the keys stand as they would in an INI file.
+    spans = {entry.keys: entry.span for entry in reversed(list(_ini(document.text)))}
+    while waiting:
+        keys, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += [((*keys, key), item) for key, item in reversed(value.items())]
+        elif isinstance(value, list):
+            waiting += [(keys, item) for item in reversed(value)]
+        else:
+            known = (spans[keys[:n]] for n in range(len(keys), 0, -1) if keys[:n] in spans)
+            yield Entry(keys, str(value), next(known, Span(0, 1)))
+
+
+def _ini(text: str) -> Iterator[Entry]:
+    section: list[str] = []
+    pattern = r"(?m)^\[+([^\]\n]+)\]|^([\w.-]+)[ \t]*[=:](.*(?:\n+[ \t#;].*)*)"
+    for found in re.finditer(pattern, text):
+        if found[1]:
+            section = re.split(r"[.:]", found[1])
+            continue
+        value = re.sub(r"(?m)(?:^|[ \t])[#;].*", "", found[3]).strip()
+        first_line = found[0].partition("\n")[0]
+        span = Span(found.start(), found.start() + len(first_line))
+        is_list = found[2] != "addopts"
+        for item in re.findall(r"[^\s,]+", value) or [""] if is_list else [value]:
+            yield Entry((*section, *found[2].split(".")), item, span)
+
+
+def _python(document: Document) -> Iterator[Entry]:
+    if "collect_ignore" not in document.text:
+        return
+    import ast
+
+    from guards.weakening.suites.python import assigned_in, parsed
+
+    source = parsed(document)
+    for name, value in assigned_in(source.body).items():
+        for item in value.elts if isinstance(value, ast.List) else ():
+            if isinstance(item, ast.Constant):
+                yield Entry(("pytest", name), str(item.value), source.span(item))
+
+
+def _javascript(tokens: "Tokens", part: range, keys: tuple[str, ...]) -> Iterator[Entry]:
+    own = keys
+    for index in tokens.level(part):
+        text = tokens[index]
+        if text == ",":
+            own = keys
+        elif tokens[index + 1] == ":" and tokens[index - 1] in ("{", ","):
+            own = (*keys, text.removeprefix(LITERAL))
+        elif text in ("{", "[", "("):
+            yield from _javascript(tokens, tokens.inside(index), own)
+        elif own and (text.startswith(LITERAL) or text in ("true", "false")):
+            sign = "-" if tokens[index - 1] == "-" else ""
+            yield Entry(own, sign + text.removeprefix(LITERAL), tokens.spans[index])
+
+
+def _tree(document: Document, *, is_yaml: bool) -> Iterator[Entry]:
+    from guards.readers.hosts.nodes import descend
+
+    if is_yaml:
+        from guards.readers.hosts.yaml_tree import load_yaml as load
+    else:
+        from guards.readers.hosts.json_tree import load_json as load
+
+    for keys, nodes in descend(load(document)):
+        if keys and nodes[-1].text:
+            yield Entry(keys, nodes[-1].text, nodes[-1].span)

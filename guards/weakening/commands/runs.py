@@ -1,0 +1,163 @@
+"""One run of a check, told from the words of a command."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from guards.core.document import Span
+
+TESTS, TASK = "tests", "task"  # a task is a script or target that may run anything
+_FAMILIES = {
+    TESTS: "pytest py.test unittest nosetests jest vitest mocha ava bats ctest rspec phpunit "
+    "gotestsum go:test cargo:test cargo:nextest cargo:tarpaulin cargo:llvm-cov playwright:test "
+    "cypress:run deno:test dotnet:test node:--test manage.py:test react-scripts:test tox nox",
+    "lint": "flake8 pylint eslint golangci-lint staticcheck shellcheck stylelint oxlint ruff "
+    "biome go:vet cargo:clippy pre-commit:run black prettier isort cargo:fmt",
+    "types": "mypy pyright tsc vue-tsc",
+    "coverage": "coverage:report nyc:check-coverage c8:check-coverage",
+}
+_FAMILY = {tool: family for family, tools in _FAMILIES.items() for tool in tools.split()}
+_FORMATTERS = ("black", "prettier", "isort", "cargo:fmt")
+_TASK_RUNNERS = {"make", "gmake", "just", "task", "npm", "pnpm", "yarn", "bun", "hatch", "turbo"}
+_WRAPPER = (
+    r"python[\d.]*|py|uvx?|poetry|pipenv|pdm|pipx|npx|bunx|env|cross-env|dotenv|sudo|time|timeout|"
+    r"xvfb-run|coverage|nyc|c8|node|exec|docker(?:-compose)?|bundle|conda|(?:ba)?sh|\$.*"
+)
+_INSTALLING = {"install", "add", "i", "pip", "remove", "uninstall", "build", "pull", "--version"}
+_SELECTING = {
+    *("-k", "-run", "--run", "-t", "--testNamePattern", "--test-name-pattern", "-g", "--grep"),
+    *("--testPathPattern", "--testPathPatterns", "--fgrep", "--test", "-E", "--package"),
+}
+_EXCLUDING = {
+    *("--deselect", "--ignore", "--ignore-glob", "-skip", "--skip", "--exclude", "--grep-invert"),
+    *("--testPathIgnorePatterns", "--test-skip-pattern", "--ignore-pattern", "--exclude-tag"),
+}
+_NARROWING = {"-short", "--lf", "--last-failed", "--onlyChanged", "--lib", "--doc", "--bins"}
+_INERT = {"--collect-only", "--co", "--no-run", "--listTests"}
+_FORGIVING = {"--exit-zero", "--passWithNoTests", "--issues-exit-code=0", "--ignore-run-fail"}
+_TAKING_A_VALUE = {
+    *("-c", "-n", "-p", "-o", "-W", "-r", "-e", "-j", "-f", "-C", "--config", "--cov", "--rootdir"),
+    *("--cov-report", "--cov-config", "--junitxml", "--junit-xml", "--tb", "--dist", "--reporter"),
+    *("--require", "--import", "--features", "--target", "--manifest-path", "--ext", "--project"),
+    *("-tags", "-coverprofile", "-coverpkg", "-covermode", "-timeout", "--timeout", "--basetemp"),
+}
+_FLOOR = r"--(?:cov-)?fail-under(?:-\w+)?|--(lines|branches|functions|statements)"
+
+
+class Filter(NamedTuple):
+    option: str
+    value: str = ""
+    excludes: bool = True  # otherwise it selects
+
+
+class Floor(NamedTuple):
+    """A coverage threshold."""
+
+    metric: str
+    value: float
+    span: Span
+
+
+class Run(NamedTuple):
+    tool: str
+    family: str
+    span: Span
+    place: str = ""  # its job, target or script
+    paths: frozenset[str] = frozenset()  # none: everything
+    filters: frozenset[Filter] = frozenset()
+    excuses: frozenset[str] = frozenset()  # what keeps its failure from counting
+    floors: tuple[Floor, ...] = ()
+
+
+def run_of(words: list[str], span: Span) -> Run | None:
+    for index, word in enumerate(words):
+        name, rest = word.rpartition("/")[2].partition("@")[0], words[index + 1 :]
+        if word in _INSTALLING:
+            return None
+        subcommand = next((each for each in rest if not each.startswith("+")), "")
+        if (tool := f"{name}:{subcommand}") in _FAMILY:
+            rest = rest[rest.index(subcommand) + 1 :]
+        elif (tool := name) not in _FAMILY:
+            if name in _TASK_RUNNERS and not _FAMILY.keys() & set(rest[:2]):
+                return _task(name, rest, span)
+            if name.endswith(".sh") or (word.startswith("./") and index == 0):
+                return _task("script", [name, *rest], span)
+            if index == 0 and not (name in _TASK_RUNNERS or re.fullmatch(_WRAPPER, name)):
+                return None
+            continue
+        is_formatter = tool in _FORMATTERS or subcommand == "format"
+        if "--version" in rest or (is_formatter and "--check" not in " ".join(rest)):
+            return None
+        run = with_arguments(Run(tool.replace(":", " "), _FAMILY[tool], span), rest)
+        return run._replace(floors=(*_floors(words[:index], span), *run.floors))
+    return None
+
+
+def _task(runner: str, words: list[str], span: Span) -> Run | None:
+    plain = [word for word in words if word != "run" and word[:1] != "-" and "=" not in word]
+    if not plain or plain[0] in _INSTALLING or (runner, plain[0]) == ("npm", "ci"):
+        return None
+    for name in plain[:3]:
+        if family := family_named(name):
+            rest = words[words.index(name) + 1 :]
+            run = with_arguments(Run(f"{runner} {name}", family, span), rest)
+            return (
+                run if runner in ("npm", "pnpm", "yarn", "bun") else run._replace(paths=frozenset())
+            )
+    return Run(f"{runner} {plain[0]}", TASK, span)
+
+
+def family_named(name: str) -> str | None:
+    """What a script, target or action checks, by its name."""
+    parts = set(re.split(r"[\W_]+", name.lower()))
+    if parts & {"clean", "setup", "install", "upload", "fix", "watch", "build", "report", "deps"}:
+        return None
+    if parts & {"test", "tests", "e2e"}:
+        return TESTS
+    return "lint" if "lint" in parts else "types" if parts & {"typecheck", "mypy"} else None
+
+
+def with_arguments(run: Run, words: list[str]) -> Run:
+    paths, filters, excuses = set(run.paths), set(run.filters), set(run.excuses)
+    is_pytest, is_cargo = run.tool == "pytest", run.tool.startswith("cargo")
+    waiting = words[::-1]
+    while waiting:
+        word = waiting.pop()
+        option, has_value, value = word.partition("=")
+        selects = option in _SELECTING or option == ("-m" if is_pytest else "-p" if is_cargo else 0)
+        selects = selects and run.family == TESTS and (option != "--run" or run.tool == "go test")
+        if word in _FORGIVING or word in _INERT:
+            excuses.add(word)
+        elif word in _NARROWING and run.family == TESTS:
+            filters.add(Filter(word))
+        elif selects or option in _EXCLUDING:
+            value = value if has_value or not waiting else waiting.pop()
+            terms = value.split(" and ") if selects else re.split(r"[,|]", value)
+            filters |= {Filter(option, term.strip(" ()"), not selects) for term in terms if term}
+        elif word in _TAKING_A_VALUE and waiting and not waiting[-1].startswith("-"):
+            waiting.pop()
+        elif not word.startswith("-") and not has_value:
+            follows_option = words[len(words) - len(waiting) - 2].startswith("-")
+            if _is_path(word, run) and ("/" in word or not follows_option or _is_root(word)):
+                paths.add(word)
+    return run._replace(
+        paths=frozenset(paths),
+        filters=frozenset(filters),
+        excuses=frozenset(excuses),
+        floors=(*run.floors, *_floors(words, run.span)),
+    )
+
+
+def _is_root(word: str) -> bool:
+    return word in (".", "src", "test", "tests") or word.endswith((".py", ".js", ".ts"))
+
+
+def _is_path(word: str, run: Run) -> bool:
+    is_verb = word in ("run", "check", "format", "discover", "watch", "ci", "lint")
+    is_output = word.endswith((".xml", ".json", ".out", ".html", ".toml", ".ini", ".log", ".info"))
+    return bool(word) and not (is_verb or is_output or word.isdigit() or run.tool in ("tox", "nox"))
+
+
+def _floors(words: list[str], span: Span) -> Iterator[Floor]:
+    for found in re.finditer(rf"(?:{_FLOOR})[= ](\d+(?:\.\d+)?)", " ".join(words)):
+        yield Floor(found[1] or "total", float(found[2]), span)

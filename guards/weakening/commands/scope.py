@@ -1,0 +1,97 @@
+"""Whether a run covers less than it did."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from guards.core.change import Change
+from guards.weakening.commands.runs import TESTS, Filter, Run
+from guards.weakening.paths import is_collected, language_of
+
+_NOT_OURS = (
+    r"(?i)node_modules|site-packages|\.d\.ts|\.config\.|setup\.py|__main__|_version|"
+    r"(?<![a-z])(?:dist|build|out|v?env|tox|git|cache|coverage|vendor|target|docs?|eggs?|next|"
+    r"generated|migrations|fixtures|mocks|examples?|stories|worktrees)(?![a-z])"
+)
+_USUAL_ROOTS = ("", "test", "tests", "src", "spec", "__tests__")
+
+
+def added_filters(old: Run, new: Run, change: Change) -> Iterator[Filter]:
+    had = {each.value or each.option for each in old.filters}
+    for each in sorted(new.filters):
+        if (each.value or each.option) in had or "$" in each.value:  # a variable marks a shard
+            continue
+        if each.excludes and each.value and _excludes_nothing_old(each.value, new, change):
+            continue
+        if not any(_widens(each, earlier) for earlier in old.filters):
+            yield each
+
+
+def _widens(new: Filter, old: Filter) -> bool:
+    if new.excludes != old.excludes or not old.value:
+        return False
+    if new.excludes:
+        return _is_within(new.value, old.value)
+    before, after = (set(re.split(r" or |\|", each.value)) for each in (old, new))
+    return before <= after
+
+
+def _excludes_nothing_old(pattern: str, run: Run, change: Change) -> bool:
+    if re.search(_NOT_OURS, pattern) or (run.family == "coverage" and "test" in pattern.lower()):
+        return True
+    stem = _fixed_part(pattern).partition("::")[0]
+    is_added = any(edit.old is None and stem in edit.path for edit in change.edits)
+    return bool(stem) and is_added and not any(stem in path for path in change.before.paths())
+
+
+def dropped_paths(old: Run, new: Run, change: Change) -> list[str]:
+    """Old paths that new ones do not cover. With a path from elsewhere, it is a move instead."""
+    if not new.paths or any("$" in path for path in old.paths | new.paths):
+        return []
+    if not old.paths:
+        if any(_fixed_part(path) in _USUAL_ROOTS for path in new.paths) or new.family != TESTS:
+            return []
+        tests = [path for path in change.after.paths() if _is_test_file(path)]
+        is_whole = tests and all(any(_is_within(t, path) for path in new.paths) for t in tests)
+        return [] if is_whole else ["."]
+    if not all(any(_is_within(path, wide) for wide in old.paths) for path in new.paths):
+        return []
+    return [
+        path
+        for path in sorted(old.paths)
+        if not any(_is_within(path, wide) for wide in new.paths) and not is_emptied(path, change)
+    ]
+
+
+def _is_test_file(path: str) -> bool:
+    return is_collected(path) and language_of(path) not in (None, "rust")
+
+
+def is_emptied(pattern: str, change: Change) -> bool:
+    """Whether the change deletes the last of what a path names."""
+    is_touched = any(edit.new is None and _is_within(edit.path, pattern) for edit in change.edits)
+    return is_touched and not any(_is_within(path, pattern) for path in change.after.paths())
+
+
+def covers(wide: Run, narrow: Run) -> bool:
+    if wide.excuses - narrow.excuses or wide.filters - narrow.filters:
+        return False
+    return not wide.paths or all(
+        any(_is_within(path, other) for other in wide.paths) for path in narrow.paths or ["."]
+    )
+
+
+def _tidy(path: str) -> str:
+    path = path.removeprefix("<rootDir>").removeprefix("./").removesuffix("...").strip("/")
+    return "" if path == "." else path
+
+
+def _fixed_part(pattern: str) -> str:
+    return re.split(r"[*{]", _tidy(pattern).removeprefix("**/").removeprefix("*/"))[0].strip("/")
+
+
+def _is_within(path: str, wide: str) -> bool:
+    path, wide = _tidy(path), _tidy(wide)
+    if not wide or path == wide or path.startswith((f"{wide}/", f"{wide}::")):
+        return True
+    return 0 < wide.count("*") < 8 and fnmatchcase(path, wide.replace("**/", "*"))

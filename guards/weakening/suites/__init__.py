@@ -1,0 +1,76 @@
+"""Test files of any language, in one shape. Each language's module offers `read(document)`."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum
+from importlib import import_module
+from typing import NamedTuple
+
+from guards.core.document import Document, Span
+from guards.weakening.paths import language_of
+
+# A word is a name, or a literal's value behind this mark, so that `x` and "x" differ.
+LITERAL = "="
+Words = frozenset[str]
+
+
+class Strength(Enum):
+    VOID = "cannot fail"
+    LOOSE = "asks only that there is a value"
+    PLAIN = "asks something else"
+    EXACT = "compares with a value"
+    OPAQUE = "may ask anything: a helper or a snapshot"
+
+
+class Assertion(NamedTuple):
+    span: Span
+    words: Words
+    strength: Strength
+    callee: str = ""  # set for a call that is an assertion only if its callee makes some
+
+
+class Skip(NamedTuple):
+    span: Span
+    conditional: bool = False
+
+
+class Case(NamedTuple):
+    """One row of a parametrised or table-driven test."""
+
+    words: tuple[str, ...]
+    skip: Skip | None = None
+
+
+@dataclass(eq=False)
+class Routine:
+    """A test, or another function of a test file."""
+
+    document: Document
+    name: str
+    scope: tuple[str, ...]
+    span: Span
+    heading: Span
+    is_test: bool
+    words: Words = frozenset()  # without its local variables
+    assertions: list[Assertion] = field(default_factory=list)
+    skips: list[Skip] = field(default_factory=list)  # with those of its class, suite and file
+    cases: list[Case] = field(default_factory=list)
+
+
+class Suite(NamedTuple):
+    routines: list[Routine]
+    words: Words = frozenset()  # of the whole file
+    focuses: tuple[Span, ...] = ()
+
+
+def read_suite(document: Document) -> Suite:
+    suite: Suite = import_module(f"{__name__}.{language_of(document.path)}").read(document)
+    return suite
+
+
+def literals(words: Words) -> Words:
+    return frozenset(word for word in words if word.startswith(LITERAL))
+
+
+def names_an_assertion(name: str) -> bool:
+    return re.match(r"_*(?:assert|expect(?!ed))", name) is not None
