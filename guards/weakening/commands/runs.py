@@ -69,6 +69,13 @@ class Run(NamedTuple):
     floors: tuple[Floor, ...] = ()
 
 
+def mentions_a_check(line: str) -> bool:
+    words = set(re.findall(r"[\w.-]+", line.partition(" #")[0]))
+    if words & _TASK_RUNNERS or ".sh" in line:
+        return re.search("test|lint|check|e2e", line) is not None or bool(words & _FAMILY.keys())
+    return any(words.issuperset(tool.split(":")) for tool in _FAMILY)
+
+
 def run_of(words: list[str], span: Span) -> Run | None:
     for index, word in enumerate(words):
         name, rest = word.rpartition("/")[2].partition("@")[0], words[index + 1 :]
@@ -98,7 +105,7 @@ def _task(runner: str, words: list[str], span: Span) -> Run | None:
     if not plain or plain[0] in _INSTALLING or (runner, plain[0]) == ("npm", "ci"):
         return None
     for name in plain[:3]:
-        if family := family_named(name):
+        if family := _family_named(name):
             rest = words[words.index(name) + 1 :]
             run = with_arguments(Run(f"{runner} {name}", family, span), rest)
             return (
@@ -107,8 +114,8 @@ def _task(runner: str, words: list[str], span: Span) -> Run | None:
     return Run(f"{runner} {plain[0]}", TASK, span)
 
 
-def family_named(name: str) -> str | None:
-    """What a script, target or action checks, by its name."""
+def _family_named(name: str) -> str | None:
+    """What a script or target checks, by its name."""
     parts = set(re.split(r"[\W_]+", name.lower()))
     if parts & {"clean", "setup", "install", "upload", "fix", "watch", "build", "report", "deps"}:
         return None
