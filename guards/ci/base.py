@@ -8,10 +8,8 @@ from typing import NamedTuple
 from guards.ci.commits import policy_at
 from guards.core.errors import GuardsError
 from guards.git import branches
-from guards.git.branches import LOCAL, is_null, short_name
+from guards.git.branches import LOCAL, OBJECT_ID, is_null, short_name
 from guards.git.repository import Repository, ShallowCloneError
-
-_OBJECT_ID = r"[0-9a-f]{40}|[0-9a-f]{64}"
 
 
 class Base(NamedTuple):
@@ -21,7 +19,7 @@ class Base(NamedTuple):
 
 def find_base(repository: Repository, given: str | None, environ: Mapping[str, str]) -> Base:
     if given is not None:
-        name = given[:12] if re.fullmatch(_OBJECT_ID, given) else given
+        name = given[:12] if re.fullmatch(OBJECT_ID, given) else given
         return Base(repository.resolve(given), name)
     clone = _Clone(repository)
     return _on_github(clone, environ) or _on_gitlab(clone, environ) or _locally(clone)
@@ -33,7 +31,7 @@ class _Clone:
         self.remotes = branches.remotes(repository)
 
     def commit(self, object_id: str, name: str) -> Base | None:
-        found = re.fullmatch(_OBJECT_ID, object_id) and self.repository.find_commit(object_id)
+        found = re.fullmatch(OBJECT_ID, object_id) and self.repository.find_commit(object_id)
         return Base(found, name) if found else None
 
     def ref(self, ref: str | None) -> Base | None:

@@ -57,8 +57,10 @@ def _as_they_stand(
 ) -> dict[str, Ruling]:
     """The head's rulings by fingerprint, wherever one of the findings could still be."""
     tree = StoredTree(repository, head)
-    contents = {path: tree.read(path) for path in {finding.path for finding in findings}}
-    edits = (Edit(path, None, Blob.holding(data)) for path, data in contents.items() if data)
+    edits = (
+        Edit(path, None, Blob.holding(repository.objects.read(tree.blob_ids[path]).content))
+        for path in {finding.path for finding in findings} & tree.blob_ids.keys()
+    )
     guards = load_guards({finding.rule.guard for finding in findings})
     by_file = [guard.name for guard in guards if isinstance(guard, FileGuard)]
     rulings = judge([Change(tuple(edits), after=tree)], policy, by_file).rulings

@@ -46,7 +46,9 @@ class Review(NamedTuple):
 
     @property
     def weakened(self) -> list[Ruling]:
-        return [each for each in self.report.rulings if each.finding.rule.guard == "weakening"]
+        """Excused ones too, each once."""
+        rulings = (each for each in self.report.rulings if each.finding.rule.guard == "weakening")
+        return list({each.finding.fingerprint: each for each in rulings}.values())
 
 
 def review_branch(

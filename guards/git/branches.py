@@ -3,6 +3,7 @@
 from guards.git.repository import Repository
 
 LOCAL = "refs/heads/"
+OBJECT_ID = r"[0-9a-f]{40}|[0-9a-f]{64}"
 
 
 def tracking(remote: str) -> str:

@@ -5,12 +5,11 @@ import re
 from typing import NamedTuple
 
 from guards.core.errors import GuardsError
-from guards.git.branches import LOCAL, is_null
+from guards.git.branches import LOCAL, OBJECT_ID, is_null
 
-_ID = r"[0-9a-f]{40}|[0-9a-f]{64}"
 # What is pushed is named as it was typed, so it may hold spaces: `HEAD@{1 day ago}`.
-PRE_PUSH = rf".+ (?P<new>{_ID}) (?P<ref>[^ ]+) (?P<old>{_ID})"
-PRE_RECEIVE = rf"(?P<old>{_ID}) (?P<new>{_ID}) (?P<ref>[^ ]+)"
+PRE_PUSH = rf".+ (?P<new>{OBJECT_ID}) (?P<ref>[^ ]+) (?P<old>{OBJECT_ID})"
+PRE_RECEIVE = rf"(?P<old>{OBJECT_ID}) (?P<new>{OBJECT_ID}) (?P<ref>[^ ]+)"
 
 
 class Update(NamedTuple):

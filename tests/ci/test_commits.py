@@ -170,3 +170,19 @@ def test_a_forged_branch_fails_and_the_summary_shows_all_three(branch, tmp_path)
         assert "lowers from block to off: danger/" in shown
         assert 'changes the check tests from "sh test.sh" to "true"' in shown
         assert "Open: the docs" in shown
+
+
+def test_a_weakened_test_is_listed_and_a_later_waiver_covers_it(branch):
+    pytest.importorskip("guards.weakening")
+    test = "import pytest\n\n\n{}def test_sum():\n    assert sum([1, 2]) == 3\n"
+    repo = branch({"tests/test_sum.py": test.format("")})
+    repo.commit({"tests/test_sum.py": test.format("@pytest.mark.skip\n")})
+    done = repo.guards("ci")
+    assert done.returncode == 0
+    assert "tests/test_sum.py" in done.stdout.partition("Tests weakened")[2]
+
+    (finding,) = repo.report("ci")["weakened"]
+    waiver = f"# guards: allow {finding['rule']} -- it needs a new runner\n"
+    repo.commit({"tests/test_sum.py": test.format(f"{waiver}@pytest.mark.skip\n")})
+    report = repo.report("ci")
+    assert (report["findings"], len(report["weakened"])) == ([], 1)

@@ -78,6 +78,11 @@ def test_an_independent_reader_finds_the_results_in_the_sarif(hostile, command):
     assert ("check-failed" in output) == (command == ("ci",))
 
 
+def test_a_finding_under_an_odd_name_is_seen_to_be_still_there(hostile):
+    (finding,) = hostile.report("ci")["findings"]
+    assert (finding["path"], "later commit" in finding["fix"]) == (PATH, False)
+
+
 def test_an_annotation_points_at_the_line(hostile):
     first = hostile.guards("check", "--all", "--format", "github").stdout.splitlines()[0]
     assert first.startswith(
