@@ -99,7 +99,7 @@ RULE = Rule(
     summary="Dropping or emptying a database or table, by SQL, client, driver or ORM",
     harm="The rows go at once, and whatever was written since the last backup is lost.",
     remedy=(
-        "Bound the statement with a condition, aim it at a test database, or have a person confirm. "
+        "Bound the statement with a condition, aim it at a test database, or ask a person. "
         "Test, scratch and local databases pass, as does the down half of a migration."
     ),
     refused=Example("ops/reset.sh", '#!/bin/sh\npsql "$DATABASE_URL" -c "DELETE FROM orders"\n'),
