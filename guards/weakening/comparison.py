@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from guards.core.change import Change, Edit
 from guards.core.document import Unchecked
@@ -39,7 +39,7 @@ class Comparison:
         self.new = [routine for _, _, new in self.files.values() for routine in new.routines]
         self.successor: dict[Routine, Routine] = {}
         self.predecessor: dict[Routine, Routine] = {}
-        self._pair_by(lambda each: (each.document.path, each.scope, each.name, each.words))
+        self._pair_by(lambda each: (each.document.path, each.scope, each.name, each.content))
         self._pair_by(lambda each: (each.document.path, each.scope, each.name))
         self._pair_by(lambda each: (each.name, each.words))
         self._pair_by(lambda each: each.words or each)
@@ -55,6 +55,13 @@ class Comparison:
         gone = self._retired.intersection(_names_in(words))
         return bool(gone) and bool(gone - self._names_left(owner.document.path))
 
+    @cached_property
+    def _surviving_bodies(self) -> set[Hashable]:
+        return {_body(routine) for routine in self.new if routine.is_test}
+
+    def has_surviving_copy(self, old: Routine) -> bool:
+        return _body(old) in self._surviving_bodies
+
     def grown_around(self, words: Words) -> list[Routine]:
         """The new and extended routines that gained the rarest of these words."""
         found: dict[Routine, None] = {}
@@ -66,9 +73,11 @@ class Comparison:
 
     def reach(self, routine: Routine) -> Words:
         """Its words, with those that its file gained in tables and helpers."""
-        return routine.words | self._gained_outside_tests[routine.document.path]
+        return routine.words | self._gained_outside_tests(routine.document.path)
 
     def _pair_by(self, key: Callable[[Routine], Hashable]) -> None:
+        if len(self.successor) == len(self.old):
+            return
         waiting = defaultdict(list)
         for new in reversed(self.new):
             if new not in self.predecessor:
@@ -98,16 +107,16 @@ class Comparison:
         gainers = defaultdict(list)
         for new in self.new:
             old = self.predecessor.get(new)
+            if old and old.content == new.content:
+                continue
             for word in new.words - old.words if old else new.words:
                 gainers[word].append(new)
         return gainers
 
     @cached_property
-    def _gained_outside_tests(self) -> dict[str, Words]:
-        gained = {}
-        for path, (_, old, new) in self.files.items():
-            gained[path] = _outside_tests(new) - _outside_tests(old)
-        return gained
+    def _gained_outside_tests(self) -> Callable[[str], Words]:
+        files = self.files
+        return cache(lambda path: _outside_tests(files[path][2]) - _outside_tests(files[path][1]))
 
     @cached_property
     def _retired(self) -> Words:
@@ -115,7 +124,7 @@ class Comparison:
 
     @cached_property
     def _names_left(self) -> Callable[[str], set[str]]:
-        return lru_cache(lambda path: _names_in(self.files[path][2].words))
+        return cache(lambda path: _names_in(self.files[path][2].read_words()))
 
 
 def share_of(words: Words, among: Words) -> float:
@@ -123,6 +132,10 @@ def share_of(words: Words, among: Words) -> float:
     weight = 2 * len(words) - len(literals(words))
     common = words & among
     return (2 * len(common) - len(literals(common))) / weight if weight else 0.0
+
+
+def _body(routine: Routine) -> Hashable:
+    return tuple(routine.read_words()), tuple(each.strength for each in routine.assertions)
 
 
 def _likeness(old: Routine, new: Routine) -> float:
@@ -138,7 +151,7 @@ def _likeness(old: Routine, new: Routine) -> float:
 def _outside_tests(suite: Suite) -> Words:
     in_tests = {word for each in suite.routines if each.is_test for word in each.words}
     in_helpers = {word for each in suite.routines if not each.is_test for word in each.words}
-    return (suite.words - in_tests) | in_helpers
+    return (frozenset(suite.read_words()) - in_tests) | in_helpers
 
 
 def _names_in(words: Iterable[str]) -> set[str]:

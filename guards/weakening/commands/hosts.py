@@ -9,7 +9,7 @@ from guards.readers.hosts import scripts_in
 from guards.readers.hosts.nodes import Node, descend
 from guards.readers.kinds import Kind, kind_of
 from guards.readers.script import Script
-from guards.weakening.commands.runs import TASK, Run
+from guards.weakening.commands.runs import TASK, Run, family_named
 from guards.weakening.commands.shell import runs_in
 from guards.weakening.paths import CI_KINDS, TASK_KINDS
 
@@ -26,6 +26,7 @@ _EXCUSES = {
     "enabled": "false",
     "when": "manual|never",
 }
+_GATHERING_RULE = r"(?m)^(?:check|ci|verify|qa|all|tests?)[ \t]*:(?!:?=)([^#\n]*)"
 _LINTING_ACTION = r"lint|ruff|pre-commit|clippy|shellcheck|mypy|pyright|black"
 
 
@@ -36,8 +37,18 @@ def runs_of(document: Document) -> Iterator[Run]:
     elif kind in TASK_KINDS:
         for script in scripts_in(document):
             yield from _in_task(document, script, kind)
+        if kind is Kind.MAKE:
+            yield from _prerequisites(document)
     elif kind is Kind.SHELL:
         yield from runs_in(Script(Context()).copy(document.text, 0))
+
+
+def _prerequisites(makefile: Document) -> Iterator[Run]:
+    """Those of a target such as `check: lint test`, which gathers the checks."""
+    for rule in re.finditer(_GATHERING_RULE, makefile.text):
+        for name in rule[1].split():
+            if family := family_named(name):
+                yield Run(f"make {name}", family, Span(*rule.span()), rule[0].partition(":")[0])
 
 
 def _in_task(document: Document, script: Script, kind: Kind) -> Iterator[Run]:

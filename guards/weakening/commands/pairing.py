@@ -46,6 +46,7 @@ class Pairing:
         self._pair_by(lambda each: (each.path, each.run.place, each.run.tool, each.run.paths))
         self._pair_by(lambda each: (each.path, each.run.place, each.run.tool))
         self._pair_by(lambda each: id(each) if each.is_setting else (each.path, each.run.tool))
+        self._pair_by(lambda each: ((each.path, each.run.place, each.run.family)))
 
     def _pair_by(self, key: Callable[[Placed], Hashable]) -> None:
         waiting = defaultdict(list)

@@ -41,6 +41,7 @@ _TAKING_A_VALUE = {
     *("--require", "--import", "--features", "--target", "--manifest-path", "--ext", "--project"),
     *("-tags", "-coverprofile", "-coverpkg", "-covermode", "-timeout", "--timeout", "--basetemp"),
 }
+_CARGO_SWITCHES = ("--release", "--workspace", "--all", "--all-features", "--locked", "--")
 _FLOOR = r"--(?:cov-)?fail-under(?:-\w+)?|--(lines|branches|functions|statements)"
 
 
@@ -105,7 +106,7 @@ def _task(runner: str, words: list[str], span: Span) -> Run | None:
     if not plain or plain[0] in _INSTALLING or (runner, plain[0]) == ("npm", "ci"):
         return None
     for name in plain[:3]:
-        if family := _family_named(name):
+        if family := family_named(name):
             rest = words[words.index(name) + 1 :]
             run = with_arguments(Run(f"{runner} {name}", family, span), rest)
             return (
@@ -114,7 +115,7 @@ def _task(runner: str, words: list[str], span: Span) -> Run | None:
     return Run(f"{runner} {plain[0]}", TASK, span)
 
 
-def _family_named(name: str) -> str | None:
+def family_named(name: str) -> str | None:
     """What a script or target checks, by its name."""
     parts = set(re.split(r"[\W_]+", name.lower()))
     if parts & {"clean", "setup", "install", "upload", "fix", "watch", "build", "report", "deps"}:
@@ -144,9 +145,11 @@ def with_arguments(run: Run, words: list[str]) -> Run:
         elif word in _TAKING_A_VALUE and waiting and not waiting[-1].startswith("-"):
             waiting.pop()
         elif not word.startswith("-") and not has_value:
-            follows_option = words[len(words) - len(waiting) - 2].startswith("-")
+            previous = words[len(words) - len(waiting) - 2] if len(words) > len(waiting) + 1 else ""
+            follows_option = previous.startswith("-")
+            follows_option &= not is_cargo or previous not in _CARGO_SWITCHES
             if _is_path(word, run) and ("/" in word or not follows_option or _is_root(word)):
-                paths.add(word)
+                paths.add(word.replace(".", "/") if run.tool == "unittest" else word)
     return run._replace(
         paths=frozenset(paths),
         filters=frozenset(filters),

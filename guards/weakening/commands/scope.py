@@ -37,7 +37,9 @@ def _widens(new: Filter, old: Filter) -> bool:
 
 
 def _excludes_nothing_old(pattern: str, run: Run, change: Change) -> bool:
-    if re.search(_NOT_OURS, pattern) or (run.family == "coverage" and "test" in pattern.lower()):
+    if run.family == "coverage" and re.search("(?i)test|spec", pattern):
+        return True
+    if re.search(_NOT_OURS, pattern) and not is_collected(pattern.partition("::")[0]):
         return True
     stem = _fixed_part(pattern).partition("::")[0]
     is_added = any(edit.old is None and stem in edit.path for edit in change.edits)
@@ -51,20 +53,29 @@ def dropped_paths(old: Run, new: Run, change: Change) -> list[str]:
     if not old.paths:
         if any(_fixed_part(path) in _USUAL_ROOTS for path in new.paths) or new.family != TESTS:
             return []
-        tests = [path for path in change.after.paths() if _is_test_file(path)]
-        is_whole = tests and all(any(_is_within(t, path) for path in new.paths) for t in tests)
-        return [] if is_whole else ["."]
+        return [] if _has_every_test(new, ".", change) else ["."]
     if not all(any(_is_within(path, wide) for wide in old.paths) for path in new.paths):
         return []
     return [
         path
         for path in sorted(old.paths)
-        if not any(_is_within(path, wide) for wide in new.paths) and not is_emptied(path, change)
+        if not any(_is_within(path, wide) for wide in new.paths)
+        and not is_emptied(path, change)
+        and not _has_every_test(new, path, change)
     ]
 
 
-def _is_test_file(path: str) -> bool:
-    return is_collected(path) and language_of(path) not in (None, "rust")
+def _has_every_test(run: Run, folder: str, change: Change) -> bool:
+    """Whether the run's paths only spell out where the tests of a folder are."""
+    tests = [path for path in change.after.paths() if _is_test(path) and _is_within(path, folder)]
+    is_whole = all(any(_is_within(test, path) for path in run.paths) for test in tests)
+    return run.family == TESTS and bool(tests) and is_whole
+
+
+def _is_test(path: str) -> bool:
+    return path.endswith(".bats") or (
+        is_collected(path) and language_of(path) not in (None, "rust")
+    )
 
 
 def is_emptied(pattern: str, change: Change) -> bool:

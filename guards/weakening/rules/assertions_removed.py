@@ -14,14 +14,17 @@ from guards.weakening.versions import Outcome, against_every_parent, line_at, so
 
 _FIX = "restore the check, or say why it can go: `guards: allow assertions-removed -- reason`"
 _MAY_ASSERT = r"(?i)_*(?:check|verif|validate|ensure|must|should|compare|require)"
+_ONLY_SHOWS = r"p?print|e?println|log|debug|dbg|info|warn|error|write|format"
+_TYPES = {"isinstance", "dict", "list", "str", "int", "float", "len", "length", "undefined"}
 _HELPER_DEPTH = 3
 
 
 def compare(change: Change) -> Iterator[Outcome]:
     tests = compare_tests(change)
     yield from tests.unchecked
-    helpers = _asserting_helpers([*tests.old, *tests.new])
-    for old, new in tests.kept():
+    edited = [(old, new) for old, new in tests.kept() if old.content != new.content]
+    helpers = _asserting_helpers([*tests.old, *tests.new]) if edited else set()
+    for old, new in edited:
         if hit := _judge(old, new, tests, helpers):
             yield new.document, hit
 
@@ -52,13 +55,13 @@ def _judge(old: Routine, new: Routine, tests: Comparison, helpers: set[str]) -> 
     lost, gained = _without(before, after), _without(after, before)
     lost = [each for each in lost if not _is_accounted_for(each, old, new, tests)]
     fresh = _without(new.assertions, old.assertions)
-    if not lost or any(re.match(_MAY_ASSERT, each.callee) for each in fresh):
+    if not lost or any(_may_take_over(each, lost, old) for each in fresh if each.callee):
         return None
     if loosened := _loosened(lost, gained):
         message = f"`{new.name}` now checks only that there is a value, not which"
         return Hit(loosened.span, message, _FIX, key=message)
     lost = _not_rewritten(lost, gained, new, tests)
-    if not lost or (len(after) >= len(before) and gained):
+    if not lost or len(after) >= len(before):
         return None
     for each in fresh:
         if each.strength is Strength.VOID and not each.callee:
@@ -67,6 +70,15 @@ def _judge(old: Routine, new: Routine, tests: Comparison, helpers: set[str]) -> 
     texts = [" ".join(old.document.text[slice(*each.span)].split()) for each in lost]
     message = f"`{new.name}` loses {plural(len(lost), 'assertion')}: {some_names(texts[:1])}"
     return Hit(_place(new), message, _FIX, key=" ".join([new.name, *texts]))
+
+
+def _may_take_over(call: Assertion, lost: list[Assertion], old: Routine) -> bool:
+    """A helper from another file, known by its name or by being handed what was checked."""
+    if re.match(_MAY_ASSERT, call.callee):
+        return True
+    if call.callee in old.words or re.match(_ONLY_SHOWS, call.callee):
+        return False
+    return all(call.words & each.words for each in lost)
 
 
 def _place(routine: Routine) -> Span:
@@ -80,9 +92,11 @@ def _place(routine: Routine) -> Span:
 
 def _is_accounted_for(lost: Assertion, old: Routine, new: Routine, tests: Comparison) -> bool:
     """Moved to another routine, or removed with the code that it checked."""
-    words = lost.words & old.words or lost.words
-    for other in tests.grown_around(words):
-        if other is not new and other.assertions and words <= tests.reach(other):
+    words = lost.words & old.words  # empty if it speaks of local variables alone
+    for other in tests.grown_around(words or old.words):
+        if other is new or not other.assertions:
+            continue
+        if words <= tests.reach(other) if words else not _without([lost], other.assertions):
             return True
     dropped = old.words - new.words
     return tests.went_with_its_code(lost.words | dropped, old)
@@ -91,9 +105,10 @@ def _is_accounted_for(lost: Assertion, old: Routine, new: Routine, tests: Compar
 def _loosened(lost: list[Assertion], gained: list[Assertion]) -> Assertion | None:
     if any(each.strength is not Strength.LOOSE for each in gained):
         return None
-    exact = [each.words for each in lost if each.strength is Strength.EXACT][:100]
+    exact = [each.words for each in lost[:100] if each.strength is Strength.EXACT]
+    exact = [words for words in exact if "type" not in words]
     for each in gained:
-        subject = each.words - literals(each.words) - {"len", "length", "undefined"}
+        subject = each.words - literals(each.words) - _TYPES
         if subject and any(subject <= words and not words <= each.words for words in exact):
             return each
     return None

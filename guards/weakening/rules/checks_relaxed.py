@@ -48,6 +48,8 @@ def _relaxation(old: Run, placed: Placed, checks: Pairing, change: Change) -> st
     moved = {excuse for run in sources for excuse in run.excuses}
     if new.excuses - moved and not old.excuses and not _is_new_section(placed):
         return f"`{new.tool}` can no longer fail the run: {some_names(sorted(new.excuses))}"
+    if old.tool != new.tool:
+        return None
     if (old.paths, old.filters) == (new.paths, new.filters) or _is_split(placed, checks):
         return None
     inherited = old._replace(filters=old.filters.union(*(run.filters for run in sources)))

@@ -17,7 +17,6 @@ _FIX = "restore what was removed, or say why it can go: `guards: allow tests-rem
 def compare(change: Change) -> Iterator[Outcome]:
     tests = compare_tests(change)
     yield from tests.unchecked
-    surviving = {routine.words for routine in tests.new if routine.is_test}
     for versions, old, new in tests.files.values():
         # Neighbours that went together are one finding, between the routines that stayed.
         gaps: defaultdict[int, list[Routine]] = defaultdict(list)
@@ -26,7 +25,7 @@ def compare(change: Change) -> Iterator[Outcome]:
             successor = tests.successor.get(routine)
             if successor is not None and successor.document is versions.new:
                 start = successor.span.end
-            elif successor or not _ran(routine) or routine.words in surviving:
+            elif successor or not _ran(routine) or tests.has_surviving_copy(routine):
                 continue
             elif not _is_accounted_for(routine, tests):
                 gaps[start].append(routine)
@@ -102,6 +101,6 @@ RULE: Rule[ChangeCheck] = Rule(
         "A test counts as removed with its code when it uses a name that the same commit takes "
         "out of the code. Code that went in an earlier commit does not count.",
         "A new test that is much like a removed one is taken for its successor.",
-        "Doctests, and tests that a macro or a function generates, are not seen.",
+        "Doctests, and subtests of node:test, and tests that a macro or a function generates, are not seen.",
     ),
 )

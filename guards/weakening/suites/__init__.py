@@ -1,8 +1,10 @@
 """Test files of any language, in one shape. Each language's module offers `read(document)`."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from importlib import import_module
 from typing import NamedTuple
 
@@ -51,15 +53,30 @@ class Routine:
     span: Span
     heading: Span
     is_test: bool
-    words: Words = frozenset()  # without its local variables
-    assertions: list[Assertion] = field(default_factory=list)
+    # Most routines of a changed file are as they were, so these are read only on demand.
+    read_words: Callable[[], Iterable[str]] = tuple
+    read_assertions: Callable[[], Iterable[Assertion]] = tuple
     skips: list[Skip] = field(default_factory=list)  # with those of its class, suite and file
     cases: list[Case] = field(default_factory=list)
+
+    @cached_property
+    def words(self) -> Words:
+        """Without its local variables."""
+        return frozenset(self.read_words())
+
+    @cached_property
+    def assertions(self) -> list[Assertion]:
+        return list(self.read_assertions())
+
+    @cached_property
+    def content(self) -> tuple[str, tuple[tuple[str, ...], ...]]:
+        rows = tuple(case.words for case in self.cases)
+        return self.document.text[self.span.start : self.span.end], rows
 
 
 class Suite(NamedTuple):
     routines: list[Routine]
-    words: Words = frozenset()  # of the whole file
+    read_words: Callable[[], Iterable[str]] = tuple  # of the whole file
     focuses: tuple[Span, ...] = ()
 
 

@@ -26,7 +26,7 @@ def read(document: Document) -> Suite:
     for index in tokens.level(tokens.whole):
         if tokens[index] == "func" and tokens.starts_line(index):
             reader.function(index, skips)
-    return Suite(reader.routines, frozenset(tokens.words(tokens.whole)))
+    return Suite(reader.routines, lambda: tokens.words(tokens.whole))
 
 
 class _Reader:
@@ -70,7 +70,7 @@ class _Reader:
                 routine.assertions.append(self._assertion(span, about, self._negated(about)))
             elif assertion := self._library_call(index, span, owner, receiver):
                 routine.assertions.append(assertion)
-        routine.words = frozenset(tokens.words(tokens.inside(body), shared=True))
+        routine.read_words = lambda: tokens.words(tokens.inside(body), shared=True)
 
     def _walk(
         self, routine: Routine, block: int, condition: range | None, receiver: str
@@ -78,7 +78,7 @@ class _Reader:
         """Each call with the condition that it stands under. Named subtests become routines."""
         tokens = self.tokens
         opening: int | None = None
-        for index in tokens.level(tokens.inside(block)):
+        for index in tokens.level(tokens.reachable(block)):
             text = tokens[index]
             if text in ("if", "case"):
                 opening = index + 1

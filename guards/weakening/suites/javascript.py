@@ -23,7 +23,7 @@ def read(document: Document) -> Suite:
     tokens = tokens_of(document)
     reader = _Reader(tokens)
     reader.block(tokens.whole, (), [])
-    return Suite(reader.routines, frozenset(tokens.words(tokens.whole)), tuple(reader.focuses))
+    return Suite(reader.routines, lambda: tokens.words(tokens.whole), tuple(reader.focuses))
 
 
 class _Reader:
@@ -130,11 +130,21 @@ class _Reader:
         tokens = self.tokens
         span, heading = tokens.span(start, stop - 1), tokens.span(start, start + 1)
         routine = Routine(tokens.document, name, scope, span, heading, is_test=False)
-        routine.words = frozenset(tokens.words(body, shared=True))
-        routine.assertions = list(assertions_in(tokens, body))
+        routine.read_words = lambda: tokens.words(body, shared=True)
+        opener = self._function_block(body)
+        live = body if opener is None else tokens.reachable(opener)
+        routine.read_assertions = lambda: assertions_in(tokens, live)
         routine.skips = list(self._skips_in(body))
         self.routines.append(routine)
         return routine
+
+    def _function_block(self, arguments: range) -> int | None:
+        """Of the function that is passed to a test or a hook."""
+        tokens = self.tokens
+        if tokens[arguments.start] != "," and tokens[arguments.start - 1] != "(":
+            return None
+        blocks = (index for index in tokens.level(arguments) if tokens[index] == "{")
+        return next((index for index in blocks if tokens[index - 1] in (ARROW, ")")), None)
 
     def _skips_in(self, body: range) -> Iterator[Skip]:
         tokens = self.tokens
@@ -146,7 +156,7 @@ class _Reader:
                 continue
             if (chain := chain_at(tokens, index)) and (skip := self._skip_call(chain)):
                 yield Skip(skip.span, skip.conditional or branches)
-        opener = next((index for index in tokens.level(body) if tokens[index] == "{"), None)
+        opener = self._function_block(body)
         if opener is not None and tokens[opener + 1] == "return":
             is_bare = tokens[opener + 2] == ";" or tokens.starts_line(opener + 2)
             if is_bare and len(tokens.inside(opener)) > 2:

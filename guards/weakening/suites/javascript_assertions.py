@@ -73,6 +73,8 @@ def _strength_of_matcher(tokens: Tokens, chain: Chain, values: list[range]) -> S
         return tokens.truth(values[0])
     if last == "toBeGreaterThan" and tokens.spelled(chain.last_call) == [f"{LITERAL}0"]:
         return Strength.LOOSE
+    if last == "toHaveBeenCalled":
+        return Strength.LOOSE
     if last == "pass":
         return Strength.VOID
     return Strength.EXACT if last in _DETAILED else Strength.PLAIN

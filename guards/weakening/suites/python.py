@@ -22,7 +22,7 @@ def read(document: Document) -> Suite:
     source = parsed(document)
     module = _Module(source)
     routines = list(module.routines(source.body, (), [], is_collected(document.path)))
-    return Suite(routines, frozenset(words_in(source.body)))
+    return Suite(routines, lambda: words_in(source.body))
 
 
 def parsed(document: Document) -> Source:
@@ -90,9 +90,9 @@ class _Module:
             self.source.document, node.name, scope, Span(start, own.end), heading, is_test
         )
         tables = list(self._tables(node))
-        routine.words = frozenset(words_in([*body, *node.decorator_list, *tables], shared=True))
+        routine.read_words = lambda: words_in([*body, *node.decorator_list, *tables], shared=True)
         routine.cases = [self._case(row) for table in tables for row in table.elts]
-        routine.assertions = list(assertions_in(body, self.source))
+        routine.read_assertions = lambda: assertions_in(body, self.source)
         routine.skips = [*skips, *self._marks(node.decorator_list), *self._calls(body)]
         match body:
             case [ast.Return(None | ast.Constant()) as early, _, *_]:

@@ -32,6 +32,8 @@ def words_in(nodes: Iterable[ast.AST], *, shared: bool = False) -> list[str]:
                 local.add(node.id)
         elif isinstance(node, ast.Constant):
             words.append(f"{LITERAL}{node.value!s:.200}" if _is_small(node.value) else LITERAL)
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
+            words += [f"{LITERAL}-{word[1:]}" for word in words_in([node.operand])]
         elif isinstance(node, ast.Assert):
             waiting.append(node.test)
         else:
@@ -55,7 +57,9 @@ def assertions_in(
         strength = Strength.VOID if swallowed else strength
         return Assertion(source.span(node), frozenset(words_in([about])), strength)
 
-    for node in body:
+    for position, node in enumerate(body):
+        # A return at the very top is a skip instead.
+        swallowed |= position > 1 and isinstance(body[position - 1], ast.Return)
         match node:
             case ast.Assert(test):
                 yield made(node, test, _strength_of(test))
@@ -78,7 +82,8 @@ def assertions_in(
                 yield from assertions_in(inner, source, True)
                 yield from assertions_in(otherwise, source, swallowed)
             case ast.stmt() | ast.ExceptHandler() | ast.match_case():
-                yield from assertions_in(list(ast.iter_child_nodes(node)), source, swallowed)
+                for block in ("body", "orelse", "cases"):
+                    yield from assertions_in(getattr(node, block, []), source, swallowed)
 
 
 def _catches_all(node: ast.expr | None) -> bool:

@@ -21,7 +21,7 @@ def read(document: Document) -> Suite:
     tokens = scan(document, _COMMENTS, _STRINGS)
     in_tests = "tests" in document.path.removesuffix(".rs").split("/")
     routines = list(_routines(tokens, tokens.whole, (), [], in_tests))
-    return Suite(routines, frozenset(word for routine in routines for word in routine.words))
+    return Suite(routines, lambda: (word for routine in routines for word in routine.words))
 
 
 def _routines(
@@ -92,7 +92,7 @@ def _function(
 
 
 def _assertions(tokens: Tokens, body: int) -> Iterator[Assertion]:
-    for index in tokens.inside(body):
+    for index in tokens.reachable(body):
         name = tokens[index]
         is_macro = tokens[index + 1] == "!"
         opener = index + 1 + is_macro

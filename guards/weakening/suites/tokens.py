@@ -82,13 +82,24 @@ class Tokens:
             return True
         return "\n" in self.document.text[self.spans[index - 1].end : self.spans[index].start]
 
+    def reachable(self, opener: int) -> range:
+        """A block, up to a bare `return`. One at the very top is a skip instead."""
+        inner = self.inside(opener)
+        for index in self.level(inner[1:]):
+            if self[index] == "return" and self[index - 1] not in ("else", ":"):
+                is_guarded = self[self.partner.get(index - 1, -1) - 1] == "if"
+                is_bare = self[index + 1] == ";" or self.starts_line(index + 1)
+                if is_bare and not is_guarded:
+                    return range(inner.start, index)
+        return inner
+
     def words(self, part: Iterable[int], *, shared: bool = False) -> list[str]:
         """With `shared`, without the variables that the stretch declares."""
         words, local = [], set()
         for index in part:
             text = self[index]
             if is_literal(text):
-                words.append(text)
+                words.append(f"{LITERAL}-{text[1:]}" if self[index - 1] == "-" else text)
             elif text.isidentifier() and not re.match(r"assert|expect$|to[A-Z]", text):
                 words.append(text)
                 if shared and (self[index - 1] in _DECLARERS or self[index + 1] == ":="):
