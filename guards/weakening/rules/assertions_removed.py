@@ -9,7 +9,14 @@ from guards.core.document import Span
 from guards.core.rule import ChangeCheck, Example, Hit, Rule
 from guards.core.text import plural
 from guards.weakening.comparison import Comparison, compare_tests
-from guards.weakening.suites import Assertion, Routine, Strength, literals, names_an_assertion
+from guards.weakening.suites import (
+    LITERAL,
+    Assertion,
+    Routine,
+    Strength,
+    literals,
+    names_an_assertion,
+)
 from guards.weakening.versions import Outcome, against_every_parent, line_at, some_names
 
 _FIX = "restore the check, or say why it can go: `guards: allow assertions-removed -- reason`"
@@ -54,6 +61,7 @@ def _judge(old: Routine, new: Routine, tests: Comparison, helpers: set[str]) -> 
     before, after = _real(old, helpers), _real(new, helpers)
     lost, gained = _without(before, after), _without(after, before)
     lost = [each for each in lost if not _is_accounted_for(each, old, new, tests)]
+    lost = [each for each in lost if not _is_implied(each, after)]
     fresh = _without(new.assertions, old.assertions)
     if not lost or any(_may_take_over(each, lost, old) for each in fresh if each.callee):
         return None
@@ -70,6 +78,14 @@ def _judge(old: Routine, new: Routine, tests: Comparison, helpers: set[str]) -> 
     texts = [" ".join(old.document.text[slice(*each.span)].split()) for each in lost]
     message = f"`{new.name}` loses {plural(len(lost), 'assertion')}: {some_names(texts[:1])}"
     return Hit(_place(new), message, _FIX, key=" ".join([new.name, *texts]))
+
+
+def _is_implied(lost: Assertion, remaining: list[Assertion]) -> bool:
+    """That a variable has a value, where another assertion goes on to compare what it holds."""
+    subject = lost.words - {f"{LITERAL}None", "undefined"}
+    if lost.strength is not Strength.LOOSE or len(subject) != 1:
+        return False
+    return any(each.strength is Strength.EXACT and subject <= each.words for each in remaining)
 
 
 def _may_take_over(call: Assertion, lost: list[Assertion], old: Routine) -> bool:
@@ -120,6 +136,9 @@ def _not_rewritten(
     """A new assertion stands for the lost one on its subject; one on a new subject, for all."""
     if not gained:
         return lost
+    compared = {word for each in gained if each.strength is Strength.EXACT for word in each.words}
+    if len({literals(each.words & compared) for each in lost} - {frozenset()}) > len(gained):
+        return []  # one comparison has the values of several
     subjects = Counter(each.words - literals(each.words) for each in gained)
     left = []
     for each in lost:

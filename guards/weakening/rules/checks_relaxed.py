@@ -86,7 +86,11 @@ def _is_dropped(gone: Placed, checks: Pairing, change: Change) -> bool:
     if run.paths and all(is_emptied(path, change) for path in run.paths):
         return False
     successors = [each.run for each in checks.fresh if not each.is_setting]
-    successors += [new.run for old, new in checks.pairs if new.run.paths - old.run.paths]
+    successors += [
+        new.run
+        for old, new in checks.pairs
+        if new.run.paths - old.run.paths or new.run.tool != old.run.tool
+    ]
     if any(each.family in (run.family, TASK) or each.tool in ("tox", "nox") for each in successors):
         return False
     return not any(each.run.tool == run.tool and covers(each.run, run) for each in checks.new)

@@ -101,6 +101,7 @@ RULE: Rule[ChangeCheck] = Rule(
         "A test counts as removed with its code when it uses a name that the same commit takes "
         "out of the code. Code that went in an earlier commit does not count.",
         "A new test that is much like a removed one is taken for its successor.",
-        "Doctests, and subtests of node:test, and tests that a macro or a function generates, are not seen.",
+        "A test whose copy is in a file that the commit leaves alone counts as removed.",
+        "Doctests, subtests of node:test, and generated tests are not seen.",
     ),
 )

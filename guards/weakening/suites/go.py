@@ -59,6 +59,7 @@ class _Reader:
         routine.skips = list(skips)
         if tokens[body + 1] == "return" and len(tokens.inside(body)) > 1:
             routine.skips.append(Skip(tokens.span(body + 1, body + 1)))
+        messages: set[int] = set()
         for index, condition in self._walk(routine, body, None, receiver):
             owner = tokens[index - 2] if tokens[index - 1] == "." else ""
             span = tokens.span(index - 2 * owner.isidentifier(), tokens.after(index + 1) - 1)
@@ -66,11 +67,13 @@ class _Reader:
             if tokens[index] in _SKIPS and is_handle:
                 routine.skips.append(Skip(span, condition is not None))
             elif tokens[index] in _FAILURES and is_handle:
+                messages.update(tokens.inside(index + 1))
                 about = condition or tokens.inside(index + 1)
                 routine.assertions.append(self._assertion(span, about, self._negated(about)))
             elif assertion := self._library_call(index, span, owner, receiver):
                 routine.assertions.append(assertion)
-        routine.read_words = lambda: tokens.words(tokens.inside(body), shared=True)
+        code = [index for index in tokens.inside(body) if index not in messages]
+        routine.read_words = lambda: tokens.words(code, shared=True)
 
     def _walk(
         self, routine: Routine, block: int, condition: range | None, receiver: str

@@ -111,6 +111,8 @@ class _Reader:
             opener = tokens.find(("{", ";"), index)
         elif tokens[index] == "const" and tokens[index + 2] == ASSIGN:
             opener = tokens.after(index + 3 + (tokens[index + 3] == "async")) + 1
+            if tokens[opener - 1] == ":":  # the type that it returns
+                opener = tokens.find((ARROW, ";"), opener) + 1
             if tokens[opener - 1] != ARROW:
                 return None
             if tokens[opener] != "{":

@@ -32,7 +32,7 @@ def assertions_in(tokens: Tokens, body: range) -> Iterator[Assertion]:
             continue
         yield Assertion(
             tokens.span(index, chain.stop - 1),
-            frozenset(tokens.words(range(index, chain.stop))) - _TRUTHY,
+            frozenset(tokens.words(range(index, chain.stop))) - _TRUTHY.intersection(chain.names),
             Strength.VOID if index < swallowed_until else strength or Strength.OPAQUE,
             "" if strength else chain.names[-1],
         )
