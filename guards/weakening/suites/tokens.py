@@ -13,7 +13,8 @@ _TRUE = ("true", f"{LITERAL}1")
 _COMMON = frozenset(
     "const let var mut func fn function async await return if else for range in of new nil null "  # noqa: SIM905
     "t require should to be not it test each struct string int err got want tt tc Run _ "
-    "Error Errorf Fatalf Fatal Equal NoError unwrap equal strictEqual deepEqual deepStrictEqual".split()
+    "Error Errorf Fatalf Fatal Equal NoError unwrap "
+    "equal strictEqual deepEqual deepStrictEqual".split()
 )
 
 
