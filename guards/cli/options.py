@@ -39,7 +39,8 @@ def show(report: Report, form: str = "text", *, quiet: bool = False) -> int:
             import_module(f"guards.output.{'data' if form == 'json' else form}").render(report)
         )
     elif report.rulings or report.unchecked or not quiet:
+        from guards.output.log import inert
         from guards.output.text import render, summary
 
-        click.echo("\n\n".join(filter(None, [render(report), summary(report)])))
+        click.echo(inert("\n\n".join(filter(None, [render(report), summary(report)]))))
     return int(report.refused)

@@ -38,11 +38,12 @@ def _from_words(words: Sequence[Value]) -> GitCommand | None:
 
 def _from_call(call: Call) -> GitCommand | None:
     owner, _, method = call.name.rpartition(".")
-    words = [
-        known(word, argument.span) if argument.literal else argument
-        for argument in call.arguments
-        for word in (argument.literal or "?").split()
-    ]
+    words: list[Value] = []
+    for argument in call.arguments:
+        text = argument.literal or ""
+        # A list of flags and a commit message both arrive as one string; only flags start so.
+        is_list = " " in text and (method != "commit" or text.startswith("-"))
+        words += [known(word, argument.span) for word in text.split()] if is_list else [argument]
     if method in ("raw", "execute"):
         return _from_words(words[1:] if words and words[0].literal == "git" else words)
     if method == "push" and re.search(r"origin|remote", owner):

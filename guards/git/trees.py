@@ -21,7 +21,9 @@ class StoredTree:
         path = posixpath.normpath(path)
         if path == "." or path.partition("/")[0] in ("", ".."):
             return None
-        found = self._repository.objects.find(f"{self._name or ':0'}:{path}")
+        # Git's batch mode takes one name a line.
+        name = self.blob_ids.get(path) if "\n" in path else f"{self._name or ':0'}:{path}"
+        found = self._repository.objects.find(name) if name else None
         return found.content if found is not None and found.type == "blob" else None
 
     def paths(self) -> Collection[str]:

@@ -1,17 +1,22 @@
 """Receipts: which check ran on what content, and how it ended. Ids only, never file contents."""
 
 import json
+import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Collection
 
 from guards.core.message import Counts, Receipt, Result, Snapshot
+from guards.core.vendors import agent_in_environment
 from guards.ledger.store import LEDGER_VERSION, LedgerError, ledger_path, transaction
 
 KEPT_PER_CHECK = 30
 
 _TABLE = """CREATE TABLE IF NOT EXISTS receipts (
     id INTEGER PRIMARY KEY,
+    recorded_at REAL NOT NULL,
+    agent TEXT,
     name TEXT NOT NULL,
     result TEXT NOT NULL,
     tree TEXT NOT NULL,
@@ -26,8 +31,11 @@ def record_receipt(common_dir: str, receipt: Receipt) -> None:
     outcome = {"command": result.command, "exit": result.exit, "counts": result.counts}
     with transaction(common_dir, _TABLE) as ledger:
         ledger.execute(
-            "INSERT INTO receipts (name, result, tree, paths) VALUES (?, ?, ?, ?)",
+            "INSERT INTO receipts (recorded_at, agent, name, result, tree, paths) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
             (
+                time.time(),
+                agent_in_environment(os.environ),
                 result.check,
                 json.dumps(outcome),
                 tested.tree,

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 
 from guards.core.policy import Ruling
 from guards.core.report import Report
+from guards.output.log import inert_json
 from guards.output.rates import rate_data
 
 SCHEMA = 1
 
 
 def to_json(fields: Mapping[str, object]) -> str:
-    return json.dumps({"schema": SCHEMA, **fields}, indent=2)
+    return inert_json(json.dumps({"schema": SCHEMA, **fields}, indent=2))
 
 
 def render(report: Report) -> str:

@@ -4,7 +4,6 @@ from guards.ci.accounts import Statement
 from guards.ci.review import Review
 from guards.core.message import Result
 from guards.output.data import report_data, ruling_data, to_json
-from guards.output.log import inert_json
 
 
 def as_json(review: Review) -> str:
@@ -31,7 +30,7 @@ def as_json(review: Review) -> str:
         "open": [_statement(each) for each in accounts.open],
         "not_verified": [_statement(each) for each in accounts.not_verified],
     }
-    return inert_json(to_json(fields))
+    return to_json(fields)
 
 
 def _result(result: Result) -> dict[str, object]:

@@ -10,7 +10,8 @@ from guards.readers.instructions.clauses import Stance, clauses, masked, sentenc
 
 # Negations that forbid nothing of what follows.
 _NO_BAN = re.compile(
-    r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget|worry)"
+    r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget|worry|waste"
+    r"|bother)"
     r"|(?:do not|never|don't) skip th(?:is|ese)"
     r"|(?:(?:will|does) not|won't|doesn't) work without"
 )
@@ -19,6 +20,10 @@ _SETTING_UP = re.compile(r"[\W\d]*(?:set ?up|install\w*|prerequisites?)\b")
 _BOTH_SIDES = re.compile(r"\bdo'?s? (?:and|&|/|vs\.?) don'?t")
 _POINTS_ON = re.compile(r"\b(?:following|these|this|below|any of|like|such as)\b")
 _POINTS_BACK = re.compile(r"\b(?:above|that|this|these|those|it)\b")
+_SPELLS_OUT = re.compile(
+    r"\W*(?:(?:that|this|it|these)(?: \w+)? (?:includes?|covers?|applies|goes for)|including|namely"
+    r"|for (?:example|instance)|e\.g|examples?|specifically|in particular|such as)\b"
+)
 _RUN_ORDER = re.compile(r"\b(?:run|re-?run|execute)\b")
 _REFUSING_CELL = re.compile(
     r"\W*(?:no|n|never|deny|block|reject|refuse|false|avoid|don't|do not|critical|high|dangerous"
@@ -81,6 +86,8 @@ def frame_after(lead_in: str, outer: Frame) -> Frame:
         if announces or _POINTS_ON.search(text):
             return Frame.BANNED
         return max(outer, Frame.SHOWN)
+    if len(parts) > 1 and parts[-2].stance is Stance.BAN and _SPELLS_OUT.match(text):
+        return Frame.BANNED
     if words.GOOD_LABEL.search(text) and last.stance is Stance.FRAGMENT:
         return Frame.OPEN
     said = max(label_frame(mask[part.main : part.end]) for part in parts[-3:])

@@ -10,6 +10,7 @@ from guards.readers.paths import is_absolute, normalise, resolve, segments
 from guards.readers.shell.state import Option, Outcome, State, only
 from guards.readers.values import HOME, Origin, Value, join, known, unknown
 
+POSITIONS = frozenset("123456789")
 _SET_OPTIONS = {"errexit": "e", "nounset": "u", "pipefail": "pipefail"}
 _PAUSE = re.compile(r"ctrl.?c|\^c|(enter|return|any key) to", re.IGNORECASE)
 _FOLDER_STACK = "folder stack"  # no variable can have this name
@@ -33,9 +34,9 @@ def _set(command: Command, state: State) -> Outcome:
 
 
 def with_arguments(state: State, arguments: tuple[Value, ...] | None) -> State:
-    kept = {
-        name: each for name, each in state.variables.items() if name == "0" or not name.isdigit()
-    }
+    kept = state.variables
+    if kept.keys() & POSITIONS:
+        kept = {name: each for name, each in kept.items() if name not in POSITIONS}
     return state._replace(variables=kept, arguments=arguments)
 
 

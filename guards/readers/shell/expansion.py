@@ -49,6 +49,12 @@ class Expander:
     def _expand(self, parts: Sequence[Part], word: Word, split: bool) -> Options:
         span = self._script.locate(word.start, word.end)
         pieces = [self._part(part, word, first=not n) for n, part in enumerate(parts)]
+        if (
+            len(parts) == 1
+            and _stays_whole(parts[0], split)
+            and all(len(each.fields) == 1 for each in pieces[0])
+        ):
+            return tuple(Option((each.fields[0].at(span),), each.usual) for each in pieces[0])
         results = []
         for choice in _choices(pieces):
             fields = _Fields(split)
@@ -203,6 +209,12 @@ class _Fields:
             value = Value((value.coming_from(Origin.DOWNLOAD) or Unknown("text"),))
         self._done.append(value)
         self._pieces, self._globs = [], False
+
+
+def _stays_whole(part: Part, split: bool) -> bool:
+    if isinstance(part, Parameter) and part.name in "@*":
+        return False
+    return not split or isinstance(part, Arithmetic) or part.quoted
 
 
 def _is_list(parameter: Parameter) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from guards.readers.shell import syntax
-from guards.readers.shell.builtins import with_arguments
+from guards.readers.shell.builtins import POSITIONS, with_arguments
 from guards.readers.shell.state import Outcome, State, merge_outcomes
 from guards.readers.shell.variables import SCRIPT_ARGUMENTS
 from guards.readers.values import Origin, Value, unknown
@@ -92,11 +92,13 @@ class Functions:
 
 
 def _returned(inside: State, outside: State, own: list[str]) -> State:
+    variables = inside.variables
     if inside.arguments is not outside.arguments:
-        own = [*own, *"123456789"]
-    variables = dict(inside.variables)
-    for name in own:
-        variables.pop(name, None)
-        if name in outside.variables:
-            variables[name] = outside.variables[name]
+        own = [*own, *(variables.keys() & POSITIONS), *(outside.variables.keys() & POSITIONS)]
+    if own:
+        variables = dict(variables)
+        for name in own:
+            variables.pop(name, None)
+            if name in outside.variables:
+                variables[name] = outside.variables[name]
     return inside._replace(variables=variables, arguments=outside.arguments)

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib import import_module
+from typing import Literal
 
 from guards.core.document import Document
 from guards.core.limits import MAX_NESTING, MAX_PARSE_SECONDS, PastLimitError
@@ -21,8 +23,15 @@ from guards.readers.shell.wrappers import inner_commands, spaced, unwrap, with_w
 from guards.readers.values import PROJECT, Value, join
 
 _DIALECTS: dict[str, Dialect] = {"sh": "sh", "powershell": "powershell", "batch": "batch"}
+_PROGRAMS: dict[str, Literal["python", "javascript"]] = {
+    "python": "python",
+    "javascript": "javascript",
+}
 # Helpers from a sourced library that, by every convention, do not come back.
 _ABORTS = frozenset(("die", "fatal", "abort", "fail", "bail", "panic", "error_exit", "usage"))
+_SNIPPET = 20_000
+# Following a script costs about four times its parse.
+_MAX_SECONDS = 4 * MAX_PARSE_SECONDS
 _MAX_LAYERS = MAX_NESTING // 10
 
 
@@ -39,7 +48,7 @@ class Machine:
         self._postponed: dict[object, tuple[Value, Command]] = {}  # traps, and aliases not yet used
         self._latest: State | None = None
         self._layers = 0
-        self._deadline = time.process_time() + 2 * MAX_PARSE_SECONDS
+        self._deadline = time.process_time() + _MAX_SECONDS
 
     def run(self, script: Script, arguments: tuple[Value, ...] | None = None) -> None:
         """A script in a shell of its own."""
@@ -73,7 +82,7 @@ class Machine:
         self.steps += 1
         self._latest = state
         if self.steps % 64 == 0 and time.process_time() > self._deadline:
-            raise PastLimitError(f"takes over {2 * MAX_PARSE_SECONDS:g} s to follow")
+            raise PastLimitError(f"takes over {_MAX_SECONDS:g} s to follow")
 
     def record(self, command: Command) -> None:
         self.actions.append(command)
@@ -99,9 +108,9 @@ class Machine:
             )
             self.input = outer
             return outcome
-        if (outcome := self._leave(command, state, walker)) is not None:
-            return outcome
-        return self._execute(unwrap(command), state, walker, tested)
+        return self._leave(command, state, walker) or self._execute(
+            unwrap(command), state, walker, tested
+        )
 
     def _leave(self, command: Command, state: State, walker: Walker) -> Outcome | None:
         if command.name in ("break", "continue"):
@@ -177,10 +186,10 @@ class Machine:
                 state = state._replace(options=set_options(command.words[:3], state.options))
                 self._walk_text(Walker(self, script), state)
                 self.input, self._latest = outer
-            elif code.language == "python" or code.language == "javascript":
+            elif code.language in _PROGRAMS:
                 from guards.readers.program import run_embedded
 
-                self.actions += run_embedded(script, code.language, self.document)
+                self.actions += run_embedded(script, _PROGRAMS[code.language], self.document)
 
     def _script(self, text: Value, command: Command, dialect: Dialect) -> Script:
         script = Script(command.context, dialect, environment=command.environment)
@@ -189,7 +198,8 @@ class Machine:
     def _walk_text(self, walker: Walker, state: State, tested: bool = False) -> Outcome:
         if not walker.text.strip():
             return Outcome(state, None)
-        parsed = _parse(walker.text, walker.script.dialect)
+        parse = _parse_snippet if len(walker.text) < _SNIPPET else _parse
+        parsed = parse(walker.text, walker.script.dialect)
         # Text that is put together while the script runs is seldom whole, and not worth naming.
         for start, end in parsed.unread if not self._layers else ():
             self.document.could_not_read("not valid shell syntax", walker.script.locate(start, end))
@@ -208,3 +218,7 @@ def _parse(text: str, dialect: Dialect) -> syntax.Parsed:
     module = import_module(f"guards.readers.{'shell.parse' if dialect == 'sh' else dialect}")
     parsed: syntax.Parsed = module.parse(text)
     return parsed
+
+
+# The same build step stands in many files, and in each version of them.
+_parse_snippet = lru_cache(maxsize=256)(_parse)

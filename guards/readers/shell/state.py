@@ -36,6 +36,7 @@ class State(NamedTuple):
     behind_dry_run: bool = False
     sourced: bool = False  # code that is not in view may have set variables
     output: Value | None = None  # what the last command printed
+    filled: frozenset[Unknown] = frozenset()  # shown by a check not to be empty
 
     def bind(self, name: str, options: Options) -> "State":
         exported = self.exported
@@ -51,31 +52,28 @@ class State(NamedTuple):
     def detour(self) -> "State":
         return self._replace(detours=self.detours + 1)
 
-    def assuming_filled(self, filled: Iterable[Unknown]) -> "State":
+    def assuming_filled(self, parts: Iterable[Unknown]) -> "State":
         """With these unknowns known not to be empty, in every variable that they went into."""
-        fills = {part: part._replace(may_be_empty=False) for part in filled if part.may_be_empty}
-        if not fills:
-            return self
+        news = {part for part in parts if part.may_be_empty}
+        return self._replace(filled=self.filled | news) if news else self
+
+    def refined(self, options: Options) -> Options:
+        """In the light of what checks have shown since they were assigned."""
+        filled = self.filled
+        if not filled or all(filled.isdisjoint(each.parts) for o in options for each in o.fields):
+            return options
 
         def fill(value: Value) -> Value:
             parts = (
-                part if isinstance(part, str) else fills.get(part, part) for part in value.parts
+                part if isinstance(part, str) or part not in filled else Unknown(*part[:2])
+                for part in value.parts
             )
             return value._replace(parts=tuple(parts))
 
-        variables = dict(self.variables)
-        for name, options in self.variables.items():
-            if any(
-                part in fills for each in options for field in each.fields for part in field.parts
-            ):
-                variables[name] = tuple(
-                    Option(tuple(map(fill, each.fields)), each.usual) for each in options
-                )
-        for part in fills.values():
-            if part.origin in (Origin.INPUT, Origin.UNSEEN):
-                variables.setdefault(part.name, only(Value((part,))))
-        arguments = self.arguments and tuple(map(fill, self.arguments))
-        return self._replace(variables=variables, arguments=arguments)
+        return tuple(Option(tuple(map(fill, each.fields)), each.usual) for each in options)
+
+    def holds(self, name: str) -> Options:
+        return self.refined(self.variables.get(name) or only(self.unset_value(name)))
 
 
 class Outcome(NamedTuple):
@@ -129,6 +127,7 @@ def merge(first: State | None, second: State | None) -> State | None:
         first.behind_dry_run and (second.behind_dry_run or not equals),
         first.sourced or second.sourced,
         _merge_output(first.output, second.output),
+        first.filled if first.filled is second.filled else first.filled & second.filled,
     )
 
 
@@ -146,9 +145,10 @@ def _merge_variables(first: State, second: State, equals: bool) -> Mapping[str, 
         return ours
     merged = dict(ours)
     changed = [name for name, options in theirs.items() if ours.get(name) is not options]
-    for name in (*changed, *(ours.keys() - theirs.keys())):
-        left = ours.get(name) or only(first.unset_value(name))
-        right = theirs.get(name) or only(second.unset_value(name))
+    if len(ours) + sum(name not in ours for name in changed) > len(theirs):
+        changed += ours.keys() - theirs.keys()
+    for name in changed:
+        left, right = first.holds(name), second.holds(name)
         if not equals:
             right = tuple(Option(option.fields, usual=False) for option in right)
         merged[name] = distinct(left + right, max(MAX_OPTIONS, len(left), len(right)))

@@ -41,6 +41,10 @@ def predefined(script: Value, windows: bool) -> dict[str, Options]:
 
 
 def look_up(name: str, state: State) -> Options:
+    return state.refined(_as_assigned(name, state))
+
+
+def _as_assigned(name: str, state: State) -> Options:
     if name in state.variables:
         return state.variables[name]
     if name in ("PWD", "CD"):
@@ -136,8 +140,13 @@ def _with_default(options: Options, defaults: Options, name: str, state: State) 
     result: list[Option] = []
     for option in options:
         part = _sole_unknown(option)
-        # An input that the script has bound and checked is there, whatever the default.
-        unset = part is not None and (part.may_be_empty or name not in state.variables)
+        # An input that the script has bound or checked is there, whatever the default.
+        unset = part is not None and (
+            part.may_be_empty
+            or (
+                name not in state.variables and part._replace(may_be_empty=True) not in state.filled
+            )
+        )
         if part is not None and unset and all(map(is_empty, defaults)):
             # `${X:-}` silences `set -u`, and so lets the empty string through.
             result.append(Option((Value((part._replace(may_be_empty=True),)),), option.usual))

@@ -53,8 +53,8 @@ class Walker(Flow):
         expander = self.expander(state)
         name = _plain_text(node.words[0]) if node.words else None
         if name in ("[", "[[", "test"):
-            words = node.words[1:] if name == "test" else node.words[1:-1]
-            operands = [self.operand(word, expander) for word in words]
+            inside = node.words[1:] if name == "test" else node.words[1:-1]
+            operands = [self.operand(word, expander) for word in inside]
             return self.conditions.test(operands, expander.state)
         if name in _DECLARES:
             return self._declare(node, name, expander)
@@ -168,8 +168,10 @@ class Walker(Flow):
     def _redirects(
         self, redirects: Sequence[syntax.Redirect], expander: Expander
     ) -> tuple[Input, tuple[Write, ...]]:
-        source, writes = self.machine.input, []
-        for operator, word, _ in redirects:
+        source = self.machine.input
+        writes: list[Write] = []
+        for redirect in redirects:
+            operator, word = redirect.operator, redirect.target
             targets = [option.fields[0] for option in expander.string(word)]
             piped = any(
                 isinstance(part, syntax.Substitution) and part.kind == "<" for part in word.parts
