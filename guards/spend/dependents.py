@@ -8,6 +8,7 @@ from guards.spend import may_be_script
 
 MAX_FILES_SEARCHED = 5_000
 MAX_HOPS = 4
+MAX_DEPENDENTS = 5
 
 _MAY_PAY = (
     r"(?i)openai|anthropic|claude|gemini|genai|generativeai|vertex|bedrock|llm|langchain"
@@ -17,24 +18,26 @@ _MAY_PAY = (
     r"|twilio|sendgrid|codex|https://api\."
 )
 _SWITCH = r"(?i)dry|\blive\b|_live|live_|confirm|mock|fake|offline|base_?url|\bapply\b|\bexecute\b"
+_PAYING_CALL = r"(?i)\.(create|invoke|generate|complet|send|post|run|launch)\w*\("
 _LOADS = r"(?m)^.*?(?:import|require|from|source|python|node|tsx|sh |\./|\$).*$"
 
 
-def scripts_affected_by(change: Change) -> set[str]:
+def scripts_affected_by(change: Change) -> list[str]:
     edited = {edit.path for edit in change.edits}
     frontier = {edit.path for edit in change.edits if _matters(edit)}
     if not frontier:
-        return set()
+        return []
     others = [path for path in change.after.paths() if path not in edited and may_be_script(path)]
     texts = {path: decode(change.after.read(path) or b"") for path in others[:MAX_FILES_SEARCHED]}
-    affected: set[str] = set()
+    affected: dict[str, None] = {}  # nearest first
     for _ in range(MAX_HOPS):
         names = {_name(path) for path in frontier}
         frontier = {
             path for path, text in texts.items() if path not in affected and _uses(text, names)
         }
-        affected |= frontier
-    return {path for path in affected if looks_like_a_script(path, texts[path])}
+        affected |= dict.fromkeys(sorted(frontier, key=lambda path: (len(texts[path]), path)))
+    scripts = [path for path in affected if looks_like_a_script(path, texts[path])]
+    return scripts[:MAX_DEPENDENTS]
 
 
 def _matters(edit: Edit) -> bool:
@@ -42,9 +45,12 @@ def _matters(edit: Edit) -> bool:
     if edit.old is None or edit.new is None or not may_be_script(edit.path):
         return False
     old, new = _lines(edit.old), _lines(edit.new)
-    # A shell command names its vendor, whereas a program does so once, in an import.
-    naming = new - old if edit.path.endswith("sh") else new
-    return bool(re.search(_SWITCH, "\n".join(old ^ new)) or re.search(_MAY_PAY, "\n".join(naming)))
+    changed = "\n".join(old ^ new)
+    if re.search(_SWITCH, changed):
+        return True
+    if edit.path.endswith("sh"):
+        return bool(re.search(_MAY_PAY, "\n".join(new - old)))
+    return bool(re.search(_PAYING_CALL, changed) and re.search(_MAY_PAY, "\n".join(new)))
 
 
 def _lines(blob: Blob) -> set[str]:

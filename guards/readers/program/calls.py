@@ -34,6 +34,7 @@ MAX_INGREDIENTS = 16
 # A function is followed afresh for every call until its runs have taken this many steps.
 STEPS_PER_FUNCTION = 3_000
 CHEAP_RUN = 200
+STEPS_WITH_IMPORTS = 25_000
 
 
 def call(machine: Machine, callee: Thing, site: Site) -> Thing:
@@ -228,6 +229,9 @@ def _follow(machine: Machine, function: Function, site: Site) -> Thing:
     if len(machine.frames) > MAX_CALL_DEPTH or recursions > 1:
         return UNKNOWN
     if not (machine.thorough or conditions[0] or before.behind_dry_run):
+        return UNKNOWN
+    if function.scope.source is not machine.main and machine.clock > STEPS_WITH_IMPORTS:
+        machine.main.document.could_not_read("its imports take too many steps to follow in full")
         return UNKNOWN
     if costly and conditions in history.conditions:
         return history.result
