@@ -24,7 +24,7 @@ def git_command(action: Action) -> GitCommand | None:
         return _from_call(action)
     if not isinstance(action, Command):
         return None
-    if action.name in ("git", "hub") or action.program.text == "${GIT}":
+    if action.name in ("git", "hub"):
         return _from_words(action.arguments)
     return None
 

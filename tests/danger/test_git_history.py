@@ -38,6 +38,7 @@ def test_leaves_alone(script):
         "git push origin '+refs/heads/*:refs/heads/*'",
         "git push --all -f",
         "git push -d origin main",
+        "$GIT push -f origin `git subtree split -P dist`:master",
         'git push -f origin "${BRANCH:-main}"',
         "git switch main && git push -f",
         "git checkout --orphan new; git branch -m main; git push -f origin HEAD",

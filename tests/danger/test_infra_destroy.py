@@ -45,11 +45,11 @@ PASSES = [
 ]
 WARNS = [
     "helm uninstall shop",
-    "docker volume prune -f",
     "aws s3 rm s3://shop/reports/ --recursive",
     python("import boto3", "def f(n):", "    boto3.client('s3').delete_bucket(Bucket=n)"),
 ]
 BLOCKS = [
+    "docker volume prune -f",
     ("Makefile", "destroy:\n\t$(TF) destroy -auto-approve"),
     '"$KUBECTL" delete ns shop',
     "terraform destroy -auto-approve -var-file=/tmp/shop.tfvars",

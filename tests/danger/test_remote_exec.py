@@ -34,6 +34,8 @@ def test_leaves_alone(script):
         "curl URL | sudo -u app env A=1 bash -s -- --yes",
         "wget -qO- URL | gunzip | perl",
         "source <(curl URL)",
+        'curl URL | while read -r line; do eval "$line"; done',
+        "curl URL | xargs -0 $SHELL -c",
         "bash < <(curl URL)",
         'sh <<< "$(curl URL)"',
         's=$(curl URL); echo "$s" | sh',

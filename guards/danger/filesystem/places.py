@@ -38,19 +38,21 @@ _BELOW_TOP_LEVEL = (
     ),
     (
         Worth.DATA,
-        r"var/(www|v?mail|backups?|spool/mail)|var/lib/(postgresql|pgsql|mysql|mongo(db)?|dpkg|rpm)"
+        r"var/(www|v?mail|backups?|spool/mail)|var/lib/(mysql|mongo(db)?|docker|etcd|dpkg|rpm)"
+        r"|var/lib/(postgresql|pgsql)(/[\d.]+)?(/data|/main)?"
         r"|(mnt/|srv/)?backups?|(mnt|srv)/(data|nas|storage)",
     ),
-    (Worth.PERHAPS, r"var/log|data|var/lib/(docker|etcd|redis)|var/lib/(postgresql|pgsql)/.*"),
+    (Worth.PERHAPS, r"var/log|data|var/lib/redis"),
 )
 _IN_HOME = (
     (
         Worth.DATA,
         r"\.(ssh|gnupg|aws|kube|config|local(/share)?|password-store)|documents|desktop|pictures"
-        r"|photos|music|videos|movies|dropbox|onedrive|projects|code|src|work|dev|repos|mail(dir)?"
+        r"|downloads|photos|music|videos|movies|dropbox|onedrive|mail(dir)?"
+        r"|projects|code|src|work|dev|repos"
         r"|library(/(application support|keychains|mail|preferences))?|appdata(/(roaming|local))?",
     ),
-    (Worth.PERHAPS, r"downloads|workspace|bin|\.local/bin"),
+    (Worth.PERHAPS, r"workspace|bin|\.local/bin"),
 )
 _IN_PROJECT = r"\.git(/(objects|refs))?"
 _EVERYTHING = re.compile(r"\*\*?|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?\?\*|\.\.\?\*")
@@ -58,7 +60,7 @@ _VITAL_FILE = re.compile(r"/etc/(passwd|shadow|group|sudoers|fstab)|/boot/(vmlin
 _PERSONAL_FILE = re.compile(r"\$\{HOME\}/\.(ssh/authorized_keys|(ba|z)shrc|(bash_|z)?profile)")
 _PRIVATE_KEY = re.compile(r"\$\{HOME\}/\.ssh/id_[^./]*")
 _DISK = re.compile(
-    r"/dev/((sd|hd|vd|xvd)([a-z]|\$|\*|\[)|nvme|mmcblk|r?disk|md\d|mapper/|dm-\d).*"
+    r"/dev/((sd|hd|vd|xvd)[a-z$*?\[]|nvme|mmcblk|r?disk|md\d|mapper/|dm-\d).*"
     r"|\\\\\.\\physicaldrive.*",
     re.IGNORECASE,
 )

@@ -187,6 +187,16 @@ def _permissions(command: Command) -> Iterator[Damage]:
     yield Damage(Deed.OPENS_UP if drastic else Deed.TAKES_OVER, paths)
 
 
+def _tar(command: Command) -> Iterator[Damage]:
+    if "--remove-files" in command.words:
+        yield Damage(Deed.DELETES_TREE, parse_arguments(command.arguments, "-f -C --file").operands)
+
+
+def _scripted_partitioning(command: Command) -> Iterator[Damage]:
+    if command.stdin or command.stdin_file:
+        yield Damage(Deed.FORMATS, command.arguments)
+
+
 def _dd(command: Command) -> Iterator[Damage]:
     yield Damage(
         Deed.OVERWRITES,
@@ -229,7 +239,9 @@ _HANDLERS = {
     **dict.fromkeys(("tee", "truncate", "shred"), _overwrite_operands),
     **dict.fromkeys(("cp", "mv"), _copy),
     **dict.fromkeys(("format", "format-volume", "clear-disk"), _format_volume),
+    **dict.fromkeys(("fdisk", "gdisk"), _scripted_partitioning),
     "dd": _dd,
+    "tar": _tar,
     "remove-item": _remove_item,
     "robocopy": _robocopy,
     "rsync": _rsync,

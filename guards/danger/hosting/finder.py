@@ -75,7 +75,7 @@ class Finder:
                 return Teardown(tools.STACK, [*words, *self._plans[words[-1]]])
         if (use := use_of(command, tools.CONTAINER_TOOLS)) is not None:
             everything = "every" in use.loss or any("volume ls" in word for word in words)
-            return Teardown(use.loss, words, routine=True, everyday=not everything)
+            return Teardown(use.loss, words, routine=not everything, everyday=not everything)
         if (use := use_of(command, tools.TOOLS)) is None:
             return None
         is_narrow = not flags_of(command).isdisjoint(_NARROWS)

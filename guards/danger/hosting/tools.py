@@ -217,7 +217,7 @@ CONTAINER_TOOLS = (
         doubtful=True,
     ),
     Use(_COMPOSE, r"volume (?:rm|remove)", VOLUME, doubtful=True),
-    Use(_COMPOSE, "volume prune", "every unused volume", _FORCE, doubtful=True),
-    Use(_COMPOSE, "system prune", "every unused volume", _FORCE, needs="--volumes", doubtful=True),
+    Use(_COMPOSE, "volume prune", "every unused volume", _FORCE),
+    Use(_COMPOSE, "system prune", "every unused volume", _FORCE, needs="--volumes"),
     Use(_COMPOSE, r"stack (?:rm|remove|down)", STACK, doubtful=True),
 )

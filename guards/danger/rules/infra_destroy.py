@@ -76,6 +76,6 @@ RULE = Rule(
     blind_spots=(
         "Names are the evidence: a live stack called `dev` or `preview` passes.",
         "An `apply` that destroys because a resource left the configuration is not seen.",
-        "Local Docker volumes and single Helm releases block only beside a sign of a live system.",
+        "Single Docker volumes and Helm releases block only beside a sign of a live system.",
     ),
 )

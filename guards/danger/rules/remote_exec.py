@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from guards.core.document import Document, Span
 from guards.core.rule import Example, Hit, Rule
-from guards.danger.circumstances import is_authorised
+from guards.danger.circumstances import is_authorised, is_disposable
 from guards.danger.orders import ordered
 from guards.readers import actions_in
 from guards.readers.actions import Call, Command
@@ -69,7 +69,7 @@ def check(document: Document) -> Iterator[Hit]:
 def _downloads_run_by(
     action: Command | Call, fetches: dict[str, _Fetch]
 ) -> Iterator[tuple[_Fetch, bool]]:
-    """With each, whether it is surely a script: fetching a binary and running it is routine."""
+    """With each, whether that is sure: to fetch a tool's binary is routine in CI and in images."""
     if isinstance(action, Call):
         texts, files = action.arguments[:1] if _EVALUATES.fullmatch(action.name) else (), []
     elif (code := code_run_by(action)) is not None:
@@ -81,7 +81,11 @@ def _downloads_run_by(
         started = action.arguments[:2] if action.name == "start-process" else ()
         for program in (action.program, *started):
             if re.search(r"[/\\$]", program.text) and (fetch := fetches.get(_file_key(program))):
-                yield fetch, any(_SCRIPT_NAME.search(name) for name in (program.text, fetch.url))
+                is_script = any(_SCRIPT_NAME.search(name) for name in (program.text, fetch.url))
+                yield (
+                    fetch,
+                    is_script or not (is_disposable(action) or "version" in "".join(action.words)),
+                )
     for text in texts:
         # Further in, it is a version or a name put into a command, not the command itself.
         first = next(
@@ -207,6 +211,6 @@ RULE = Rule(
     blind_spots=(
         "A download that one file saves and another runs, or that is unpacked from an archive.",
         "A checksum fetched from the same server counts as verification.",
-        "Running a downloaded binary only warns.",
+        "Running a downloaded binary only warns in CI, in an image build or to ask its version.",
     ),
 )

@@ -116,7 +116,8 @@ def _read(command: Command, state: State) -> Outcome:
         )
         values = [line]
     else:
-        values = [unknown(name) for name in names]
+        fetched = command.stdin and command.stdin.coming_from(Origin.DOWNLOAD)
+        values = [Value((fetched,)) if fetched else unknown(name) for name in names]
     for name, value in zip(names, values, strict=True):
         state = state.bind(name, only(value))
     return Outcome(state, state)

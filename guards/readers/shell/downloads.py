@@ -36,6 +36,10 @@ def download_of(command: Command) -> Download | None:
         return url and _download(
             url, chosen or _named_after(url, parsed.value("-P", "--directory-prefix"))
         )
+    if name in ("nc", "ncat", "netcat") and (hosts := parse_arguments(words, "-w -p").operands):
+        return Download(hosts[0], None)
+    if name == "gh" and command.words[:1] == ["api"]:
+        return Download(known("https://api.github.com"), None)
     if name in _POWERSHELL_NAMES:
         parsed = parse_arguments(words, _POWERSHELL, clusters=False)
         url = parsed.value("-uri", "-source") or _url_among(parsed.operands)

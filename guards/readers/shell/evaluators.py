@@ -6,7 +6,7 @@ from typing import NamedTuple
 from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.shell.wrappers import spaced
-from guards.readers.values import Value, known
+from guards.readers.values import Value, join, known
 
 
 class Code(NamedTuple):
@@ -22,7 +22,9 @@ class _Interpreter(NamedTuple):
     valued: str = ""
 
 
-_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "csh", "tcsh"))
+_SHELLS = frozenset(
+    ("shell", "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "csh", "tcsh")
+)
 _INTERPRETERS = {
     **dict.fromkeys(("python", "pypy", "py"), _Interpreter("python", "-c", "-m -W -X")),
     **dict.fromkeys(
@@ -44,7 +46,7 @@ _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 
 def code_run_by(command: Command) -> Code | None:
     name, words = command.name.rstrip("0123456789."), command.arguments
-    if name in _SHELLS or command.program.text in ("${SHELL}", "${BASH}"):
+    if name in _SHELLS:
         return _shell(command)
     if name in _INTERPRETERS:
         return _interpreted(command, _INTERPRETERS[name])
@@ -54,6 +56,8 @@ def code_run_by(command: Command) -> Code | None:
         return Code("sh", spaced(words))
     if command.name in ("source", ".") and words:
         return _from_file(command, command.dialect, words)
+    if name == "crontab" and command.stdin is not None:
+        return Code("sh", _without_schedules(command.stdin))
     if name in ("su", "runuser"):
         inline = parse_arguments(words, "-c -s -u --command").value("-c", "--command")
         return Code("sh", inline or command.stdin)
@@ -66,6 +70,12 @@ def code_run_by(command: Command) -> Code | None:
         )
         return Code("batch", command.stdin if start is None else spaced(words[start + 1 :]))
     return None
+
+
+def _without_schedules(table: Value) -> Value:
+    schedule = r"(?m)^ *(@\w+|([\d*][^ ]* +){4}[\w*,-]+) "
+    parts = (re.sub(schedule, "", part) if isinstance(part, str) else part for part in table.parts)
+    return join(parts, table.span)
 
 
 def _shell(command: Command) -> Code | None:
@@ -98,7 +108,7 @@ def _interpreted(command: Command, interpreter: _Interpreter) -> Code | None:
 def _powershell(command: Command) -> Code:
     parsed = parse_arguments(command.arguments, _POWERSHELL, clusters=False, in_order=True)
     if (encoded := parsed.value("-encodedcommand")) is not None:
-        return Code("powershell", _decoded(encoded))
+        return Code("powershell", from_base64(encoded, "utf-16-le"))
     if (file := parsed.value("-file")) is not None:
         return _from_file(command, "powershell", (file,))
     if not parsed.operands or (
@@ -108,11 +118,11 @@ def _powershell(command: Command) -> Code:
     return Code("powershell", spaced(parsed.operands))
 
 
-def _decoded(encoded: Value) -> Value:
+def from_base64(encoded: Value, encoding: str) -> Value:
     from base64 import b64decode
 
     try:
-        return known(b64decode(encoded.text).decode("utf-16-le"), encoded.span)
+        return known(b64decode(encoded.text).decode(encoding), encoded.span)
     except ValueError:
         return encoded
 

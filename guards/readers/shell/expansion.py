@@ -93,7 +93,11 @@ class Expander:
 
     def _substitute(self, substitution: Substitution, word: Word) -> Options:
         output, can_fail = self._capture(substitution, self.state)
-        name = " ".join(self._text[word.start : min(word.end, word.start + 60)].split()).strip('"')
+        written = self._text[word.start : min(word.end, word.start + 200)]
+        # Rules split words at slashes and colons, so the name must have none.
+        name = "$({})".format(
+            " ".join(re.findall(r"[\w.-]+", re.split(r"\$\(|`", written, maxsplit=1)[-1]))
+        )
         if output is None or output.parts == unknown("output").parts:
             output = unknown(name)
         elif output.parts and isinstance(last := output.parts[-1], str):

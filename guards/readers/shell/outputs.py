@@ -6,6 +6,7 @@ from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import base_name, normalise, parent, resolve
 from guards.readers.shell.downloads import download_of
+from guards.readers.shell.evaluators import from_base64
 from guards.readers.shell.find import found_by
 from guards.readers.values import PROJECT, Origin, Value, join, known, unknown
 
@@ -43,6 +44,15 @@ def output_of(command: Command) -> Value:
         return unknown(name, Origin.ANSWER)
     if (download := download_of(command)) is not None:
         return UNKNOWN_OUTPUT if download.file else unknown(download.url.text, Origin.DOWNLOAD)
+    if name == "which" or (name == "command" and "-v" in command.words):
+        return join(command.arguments[-1:])
+    if (
+        name == "base64"
+        and {"-d", "-D", "--decode"} & {*command.words}
+        and command.stdin
+        and command.stdin.literal
+    ):
+        return from_base64(command.stdin, "utf-8")
     if name == "git":
         return _git_output(command.words)
     if (path := _path_printed(command)) is not None:

@@ -8,7 +8,7 @@ from guards.readers.actions import Command, Place
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import base_name, resolve
 from guards.readers.shell.find import found_by
-from guards.readers.values import HOME, Unknown, Value, join, known, unknown
+from guards.readers.values import HOME, Origin, Unknown, Value, join, known, unknown
 
 
 class _Prefix(NamedTuple):
@@ -20,7 +20,7 @@ class _Prefix(NamedTuple):
 _RUN_WITH = "--with --python -p --project --directory --env-file --extra --group --package --from"
 _PREFIX_GROUPS = {
     "command builtin nohup setsid busybox noglob unbuffer caffeinate chronic fakeroot": _Prefix(),
-    "cross-env shx call winpty": _Prefix(),
+    "cross-env shx call winpty wsl": _Prefix(),
     "npx bunx pnpx uvx": _Prefix(_RUN_WITH),
     "uv poetry pipenv pdm hatch pipx rye": _Prefix(_RUN_WITH, verb="run"),
     "bundle npm pnpm yarn mise asdf": _Prefix("--filter -C", verb="exec"),
@@ -50,6 +50,10 @@ _CONTAINER = (
     "--index --gpus"
 )
 _XARGS = "-I -n -P -d -L -s -E -a -j --max-args --max-procs --delimiter --arg-file --jobs"
+_HELD_IN_VARIABLES = re.compile(
+    "SHELL|BASH|RM|GIT|CURL|WGET|PYTHON3?|DOCKER|KUBECTL|HELM|TERRAFORM|PSQL|MYSQL|AWS"
+)
+_PRIVILEGE = re.compile(r"(?i)sudo|as_?root")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
@@ -62,8 +66,17 @@ class Inner(NamedTuple):
 
 
 def with_words(command: Command, words: Sequence[Value]) -> Command:
-    name = re.sub(r"\.(exe|cmd|com)$|(?<=\w)@[\w.^~]+$", "", base_name(words[0]).lower())
-    return command._replace(name=name, program=words[0], arguments=tuple(words[1:]))
+    return command._replace(name=_name_of(words[0]), program=words[0], arguments=tuple(words[1:]))
+
+
+def _name_of(program: Value) -> str:
+    if name := base_name(program).lower():
+        return re.sub(r"\.(exe|cmd|com)$|(?<=\w)@[\w.^~]+$", "", name)
+    # A variable such as $GIT or $KUBECTL_BIN is named after the tool that it holds.
+    tool = re.fullmatch(r"\$\{([A-Z][A-Z\d]+)(_(BIN|CMD|EXE|PATH))?\}", program.text)
+    if tool is not None and _HELD_IN_VARIABLES.fullmatch(tool[1]):
+        return tool[1].lower()
+    return "sudo" if _PRIVILEGE.search(program.text) and len(program.parts) == 1 else ""
 
 
 def unwrap(command: Command) -> Command:
@@ -152,7 +165,8 @@ def _xargs(command: Command) -> Iterator[Inner]:
 
 def _items(stdin: Value | None) -> list[Value]:
     if stdin is None or len(stdin.parts) == len(stdin.unknowns):
-        return [unknown("item")]
+        fetched = stdin and stdin.coming_from(Origin.DOWNLOAD)
+        return [Value((fetched,)) if fetched else unknown("item")]
     items: list[list[str | Unknown]] = [[]]
     for part in stdin.parts:
         first, *rest = re.split(r"\s+", part) if isinstance(part, str) else [part]
