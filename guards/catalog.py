@@ -7,6 +7,7 @@ from typing import Any
 from guards.core import policy, report
 from guards.core.change import Change, Tree
 from guards.core.config import DEFAULT_CONFIG, Config
+from guards.core.document import Document
 from guards.core.engine import Engine
 from guards.core.errors import GuardsError, did_you_mean
 from guards.core.rule import AnyRule, Guard
@@ -43,6 +44,11 @@ def judge(
     changes: Iterable[Change], under: policy.Policy, only: Sequence[str] = GUARD_NAMES
 ) -> report.Report:
     return report.judge(changes, Engine(load_guards(only), under.config), under)
+
+
+def judge_document(document: Document, under: policy.Policy, only: Sequence[str]) -> report.Report:
+    outcome = Engine(load_guards(only), under.config).examine_document(document)
+    return report.Report(list(map(under.rule_on, outcome.findings)), outcome.unchecked)
 
 
 class _LevelNames:

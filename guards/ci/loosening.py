@@ -8,13 +8,13 @@ from operator import gt, lt
 from typing import Any, NamedTuple
 
 from guards.catalog import all_rules
-from guards.ci.jobs import ci_files, runs_guards_ci
 from guards.core.change import Tree
 from guards.core.config import CONFIG_PATH, Config
 from guards.core.errors import GuardsError
 from guards.core.local_rates import CALIBRATION_PATH
 from guards.core.policy import Policy
 from guards.core.text import decode
+from guards.install.ci_jobs import ci_files, runs_guards_ci
 from guards.install.runner_config import RUNNER_CONFIG, entries, parse_runner_config
 
 _LEVELS = ("off", "warn", "block")

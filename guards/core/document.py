@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from guards.core.change import EMPTY_TREE, Tree
 from guards.core.config import DEFAULT_CONFIG, Config
+from guards.core.live import Live
 from guards.core.text import decode
 
 Result = TypeVar("Result")
@@ -28,11 +29,17 @@ class Unchecked(NamedTuple):
 
 class Document:
     def __init__(
-        self, path: str, text: str, config: Config = DEFAULT_CONFIG, tree: Tree = EMPTY_TREE
+        self,
+        path: str,
+        text: str,
+        config: Config = DEFAULT_CONFIG,
+        tree: Tree = EMPTY_TREE,
+        live: Live | None = None,
     ) -> None:
         self.path = path
         self.text = text
         self.config = config
+        self.live = live  # set if the text is no file, but a command that is about to run
         self.unchecked: list[Unchecked] = []
         # A verdict that looked at other files cannot be reused for the same blob elsewhere.
         self.self_contained = True

@@ -60,6 +60,11 @@ class Engine:
             outcome.read,
         )
 
+    def examine_document(self, document: Document) -> Outcome:
+        """A text that is in no file, and so has no earlier version and no path to ignore."""
+        findings = [each for guard in self._file_guards for each in self._apply(guard, document)]
+        return Outcome(findings, list(document.unchecked), set())
+
     def _with_dependents(self, change: Change) -> Change:
         edits = {edit.path: edit for edit in change.edits}
         for guard in self._file_guards:
@@ -104,6 +109,11 @@ class Engine:
             reason = f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
             return Outcome([], [Unchecked(file.path, reason, past_limit=True)], set()), True
         document = file.document()
+        findings = self._apply(guard, document)
+        outcome = Outcome(findings, list(document.unchecked), {(guard.name, file.path)})
+        return outcome, document.self_contained
+
+    def _apply(self, guard: FileGuard, document: Document) -> list[Finding]:
         findings = []
         for rule in self._rules_of(guard):
             try:
@@ -112,8 +122,7 @@ class Engine:
                 document.could_not_read(str(error), past_limit=True)
             except RecursionError:
                 document.could_not_read("nested too deeply", past_limit=True)
-        outcome = Outcome(findings, list(document.unchecked), {(guard.name, file.path)})
-        return outcome, document.self_contained
+        return findings
 
     def _judge_whole(
         self, guard: ChangeGuard, change: Change, unchecked: list[Unchecked]

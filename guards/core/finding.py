@@ -54,7 +54,7 @@ def place_hits(rule: AnyRule, document: Document, hits: Iterable[Hit]) -> list[F
     chosen = chosen[:1] if rule.whole_file else sorted(chosen, key=lambda hit: hit.span)
 
     lines = _Lines(document.text)
-    may_waive = rule.waivable and "guards:" in document.text
+    may_waive = rule.waivable and document.live is None and "guards:" in document.text
     copies: Counter[str] = Counter()
     findings = []
     for hit in chosen:

@@ -28,6 +28,7 @@ class Journal(TypedDict):
     runner_config: RunnerAdditions
     runner_stages: list[str]  # where we installed pre-commit's or prek's own hook
     other_hooks: list[str]  # the ids that the runner's config had by then
+    agents: dict[str, list[str]]  # for each vendor, the keys that its settings did not have
 
 
 def _blank() -> Journal:
@@ -39,6 +40,7 @@ def _blank() -> Journal:
         runner_config=RunnerAdditions(keys={}, hook_types=[], hooks=[]),
         runner_stages=[],
         other_hooks=[],
+        agents={},
     )
 
 
@@ -52,6 +54,8 @@ def read_journal(repository: Repository) -> Journal:
     version = stored.get("version") if isinstance(stored, dict) else None
     if isinstance(version, int) and version > JOURNAL_VERSION:
         raise NewerFormatError(path, version, JOURNAL_VERSION)
+    if version is not None:
+        stored.setdefault("agents", {})
     if version is None or any(type(stored.get(k)) is not type(v) for k, v in journal.items()):
         raise GuardsError(f"{path} is damaged. Delete it; `--undo` will then remove only the hooks")
     journal.update(stored)

@@ -1,14 +1,16 @@
 """`guards init`: everything that can be refused is worked out before anything is written."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
+from guards.agents.adapters import Adapter
 from guards.core.config import CONFIG_PATH
 from guards.core.errors import GuardsError
 from guards.core.files import is_inside
 from guards.git.process import environment_for_another_repository
 from guards.git.repository import Repository
 from guards.install import hooks, instructions, runner_edit
+from guards.install.agent_settings import open_settings, with_hooks
 from guards.install.hook_files import CLIENT_STAGES, HookFolder, hook_folder
 from guards.install.journal import Journal, RunnerAdditions, read_journal, save_journal
 from guards.install.origin import Pin, installed_pin, without_credentials
@@ -31,13 +33,20 @@ def set_up(
     chosen: Pin | None,
     checks: Mapping[str, str],
     progress: Callable[[str], None],
+    agents: Sequence[Adapter] = (),
 ) -> Account:
     """`chosen` is the source that the user named, if any."""
     account = Account(repository)
     setup = _Setup(repository, account)
+    for adapter in agents:
+        with_hooks(
+            open_settings(repository.root, adapter), adapter
+        )  # raises if it cannot be edited
     runner = setup.settle_runner(chosen, progress)
     try:
         setup.write_files(checks)
+        for adapter in agents:
+            setup.connect(adapter)
         if runner is not None:
             hooks.install_runner(runner, setup.folder, setup.journal, account)
     finally:
@@ -136,6 +145,13 @@ class _Setup:
             file, instructions.with_instructions(file), "how to close out"
         ):
             self.journal["instructions"] = instructions.SECTION
+
+    def connect(self, adapter: Adapter) -> None:
+        file = open_settings(self._repository.root, adapter)
+        text, added = with_hooks(file, adapter)
+        if self._save(file, text, "asks the guards before each command and at the stop"):
+            self.journal["agents"].setdefault(adapter.vendor, []).extend(added)
+            self._account.notes += filter(None, [adapter.after_setup])
 
     def _edited_runner_config(self) -> tuple[str, RunnerAdditions]:
         file = self._runner_file

@@ -1,14 +1,19 @@
 """`guards init --undo`: out goes what was added, and nothing that the user wrote since."""
 
 import os
+import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 
+from guards.agents.adapters import Adapter, adapter_for
+from guards.agents.turns import turns_folder
 from guards.core.config import CONFIG_PATH
 from guards.core.files import is_inside
 from guards.git.repository import Repository
+from guards.install.agent_settings import missing_events, open_settings, without_hooks
 from guards.install.hooks import remove_hooks
 from guards.install.instructions import INSTRUCTIONS_FILE, without_instructions
-from guards.install.journal import discard_journal, read_journal
+from guards.install.journal import Journal, discard_journal, read_journal, save_journal
 from guards.install.runner_config import RUNNER_CONFIG, entries, parse_runner_config
 from guards.install.runner_edit import without_guards
 from guards.install.steps import Account
@@ -22,6 +27,7 @@ def undo(repository: Repository) -> Account:
         for name in (CONFIG_PATH, RUNNER_CONFIG, INSTRUCTIONS_FILE)
     )
     runner_text = without_guards(runner_file, journal["runner_config"])
+    _disconnect(repository, list(map(adapter_for, journal["agents"])), journal, account)
 
     def rewrite(file: TextFile, text: str) -> None:
         if text == file.text or not is_inside(file.path, repository.root):
@@ -56,7 +62,43 @@ def undo(repository: Repository) -> Account:
     remove_hooks(repository, sorted(set(journal["runner_stages"]) - needed), account)
 
     discard_journal(repository)
+    shutil.rmtree(turns_folder(repository), ignore_errors=True)
     for folder in (os.path.dirname(config.path), os.path.join(repository.git_dir, "guards")):
         with suppress(OSError):  # labels or a ledger are in it
             os.rmdir(folder)
     return account
+
+
+def undo_agents(repository: Repository, agents: Sequence[Adapter]) -> Account:
+    """Only these agents' hooks, whoever added them."""
+    account, journal = Account(repository), read_journal(repository)
+    recorded = any(adapter.vendor in journal["agents"] for adapter in agents)
+    _disconnect(repository, agents, journal, account)
+    if recorded:
+        save_journal(repository, journal)
+    return account
+
+
+def _disconnect(
+    repository: Repository, agents: Sequence[Adapter], journal: Journal, account: Account
+) -> None:
+    edits = []
+    for adapter in agents:  # all are read before any is written
+        file = open_settings(repository.root, adapter)
+        added = journal["agents"].pop(adapter.vendor, list(adapter.events))
+        edits.append((adapter, file, without_hooks(file, adapter, added)))
+    for adapter, file, text in edits:
+        name = account.name_of(file.path)
+        if len(missing_events(text.strip(), adapter)) < len(adapter.events):
+            account.notes.append(f"{name} still calls `guards agent-hook`: that was edited since.")
+        if text == file.text or not is_inside(file.path, repository.root):
+            continue
+        if text.strip() == "{}" and name in journal["created"]:
+            os.unlink(file.path)
+            journal["created"].remove(name)
+            account.did("removed", file.path)
+            with suppress(OSError):  # other files are in it
+                os.removedirs(os.path.dirname(file.path))
+        else:
+            file.save(text)
+            account.did("edited", file.path)

@@ -1,5 +1,6 @@
 """From a file of any kind to the actions that it would take."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,12 +19,19 @@ def actions_in(document: Document) -> "list[Action]":
 
 def _read(document: Document) -> "list[Action]":
     actions: list[Action] = []
-    kind = kind_of(document.path, document.text)
-    if kind is not None:
-        try:
-            # One by one, so that what was read before a limit is still judged.
-            for action in import_module(f"guards.readers.{kind}").read(document):
-                actions.append(action)
-        except PastLimitError as error:
-            document.could_not_read(str(error), past_limit=True)
+    try:
+        # One by one, so that what was read before a limit is still judged.
+        for action in _each_action(document):
+            actions.append(action)
+    except PastLimitError as error:
+        document.could_not_read(str(error), past_limit=True)
     return actions
+
+
+def _each_action(document: Document) -> "Iterable[Action]":
+    if document.live is not None:
+        from guards.readers.live.commands import read_live
+
+        return read_live(document, document.live)
+    kind = kind_of(document.path, document.text)
+    return () if kind is None else import_module(f"guards.readers.{kind}").read(document)

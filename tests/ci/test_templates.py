@@ -3,7 +3,7 @@ import shutil
 import pytest
 import yaml
 
-from guards.ci.jobs import runs_guards_ci
+from guards.install.ci_jobs import runs_guards_ci
 from tests.support import DANGEROUS, PROJECT, SCRIPTS
 
 ACTION = PROJECT / "action.yml"

@@ -11,6 +11,7 @@ from guards.core.text import plural, printable
 from guards.git.hooks import is_bare
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
+from guards.install.doctor.agents import find_agents
 from guards.install.doctor.gaps import find_gaps
 from guards.install.doctor.result import Diagnosis
 from guards.install.doctor.stages import prove_stages
@@ -32,6 +33,7 @@ def command(form: str) -> int:
         policy = read_policy(WorkingTree(repository))
         rules = all_rules(policy.config)
         results = [*prove_stages(repository, policy, rules), *find_gaps(repository, policy, rules)]
+        results += find_agents(repository)
     live = all(result.status != "broken" for result in results)
     if form == "json":
         checks = [result._asdict() for result in results]

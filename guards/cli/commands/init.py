@@ -5,6 +5,7 @@ import shlex
 
 import click
 
+from guards.agents.adapters import adapter_for, vendors
 from guards.catalog import judge, read_policy
 from guards.checks.propose import propose_checks
 from guards.cli.progress import replay_progress
@@ -20,7 +21,7 @@ from guards.install.origin import install_hint
 from guards.install.runner_config import our_entries
 from guards.install.setup import chosen_pin, set_up, set_up_server
 from guards.install.steps import Account
-from guards.install.undo import undo
+from guards.install.undo import undo, undo_agents
 from guards.output.text import place_of
 
 _RECENT_COMMITS = 200
@@ -32,17 +33,31 @@ _ACCEPT_ALL = 'guards label existing accepted --reason "There before the guards"
 @click.command("init")
 @click.option("--repo", "url", metavar="URL", help="The git URL of repo-guards to pin.")
 @click.option("--rev", metavar="REV", help="The tag or commit to pin.")
+@click.option(
+    "--agent",
+    "names",
+    metavar="VENDOR",
+    multiple=True,
+    help=f"Also guard this agent's live commands: {', '.join(vendors())}.",
+)
 @click.option("--undo", "undoing", is_flag=True, help="Take out what this command added.")
-def command(url: str | None, rev: str | None, undoing: bool) -> None:
+def command(url: str | None, rev: str | None, names: tuple[str, ...], undoing: bool) -> None:
     """Set this repository up: config, pre-commit entries, every hook stage.
 
     It asks nothing and is safe to repeat. In a bare repository it installs the pre-receive hook.
+    With --agent, --undo takes out only that agent's hooks.
     """
     if undoing and (url or rev):
         raise click.UsageError("--undo takes no --repo or --rev.")
+    agents = [adapter_for(name.strip()) for each in names for name in each.split(",")]
+    agents = list({adapter.vendor: adapter for adapter in agents}.values())
     with Repository() as repository:
+        if agents and is_bare(repository):
+            raise GuardsError("this repository is bare, so no agent works in it")
         if undoing:
-            _show(undo(repository), "nothing to undo")
+            _show(
+                undo_agents(repository, agents) if agents else undo(repository), "nothing to undo"
+            )
             return
         pin = chosen_pin(url, rev)
         if is_bare(repository):
@@ -50,7 +65,9 @@ def command(url: str | None, rev: str | None, undoing: bool) -> None:
             return
         tree = WorkingTree(repository)
         read_policy(tree)  # a config that the hooks would choke on stops us here
-        account = set_up(repository, pin, propose_checks(tree), lambda text: _say(text, err=True))
+        account = set_up(
+            repository, pin, propose_checks(tree), lambda text: _say(text, err=True), agents
+        )
         if not aider_runs_hooks(tree):
             account.notes.append(f"{AIDER_SKIPS}. If anyone here uses it, {AIDER_FIX}.")
         if hint := install_hint():

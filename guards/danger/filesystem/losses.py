@@ -1,19 +1,22 @@
 """What would be lost: as the command is written, or after the accidents that it invites."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from guards.core.document import Document
 from guards.danger.filesystem.places import Prize, Worth, appraise, appraise_file, is_disk
 from guards.danger.filesystem.tools import Damage, Deed
 from guards.readers.actions import Context
+from guards.readers.live.paths import readings
 from guards.readers.paths import is_absolute, normalise, on_host, resolve
 from guards.readers.values import Origin, Unknown, Value, join
 
 # The least that each deed must reach to matter: `chmod -R u+w .` and `mv * old/` are routine.
 _THRESHOLDS = {
-    Deed.MIRRORS: Worth.SYSTEM,
+    Deed.MIRRORS: Worth.DATA,
     Deed.MOVES: Worth.HOME,
     Deed.OPENS_UP: Worth.SYSTEM,
     Deed.TAKES_OVER: Worth.TOP_LEVEL,
@@ -42,9 +45,16 @@ class Loss(NamedTuple):
         return unseen or (local and self.accident is None) or self.prize.worth is Worth.PERHAPS
 
 
-def losses(damage: Damage, context: Context, own_folder: str) -> Iterator[Loss]:
+def losses(damage: Damage, context: Context, document: Document) -> Iterator[Loss]:
+    own_folder = posixpath.dirname(document.path)
+
     def at_stake(path: Value, folder: Value) -> Prize | None:
-        return _prize(damage.deed, resolve(path, folder), own_folder) if path.parts else None
+        if not path.parts:
+            return None
+        whole = resolve(path, folder)
+        places = readings(whole, document.live) if document.live else [whole]
+        prizes = filter(None, (_prize(damage.deed, place, own_folder) for place in places))
+        return max(prizes, key=lambda prize: prize.worth, default=None)
 
     for position, target in enumerate(damage.targets):
         found: list[Loss] = []

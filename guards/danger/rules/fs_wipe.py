@@ -1,6 +1,5 @@
 """danger/fs-wipe"""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,7 +21,6 @@ _NAMED_IN_MESSAGE = 3
 
 def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "fs_wipe")
-    own_folder = posixpath.dirname(document.path)
     by_place: defaultdict[Span, list[Hit]] = defaultdict(list)
     on_other_branch = False
     for action in actions_in(document):
@@ -30,7 +28,7 @@ def check(document: Document) -> Iterator[Hit]:
             continue
         if (git := git_command(action)) and git.verb in ("checkout", "switch"):
             on_other_branch = any(re.search("pages|--orphan", word.text) for word in git.arguments)
-        for placed, loss in _losses_of(action, own_folder):
+        for placed, loss in _losses_of(action, document):
             # Emptying the working tree is how a pages branch is rebuilt.
             routine = on_other_branch and loss.prize.worth is Worth.PROJECT and loss.prize.contents
             if not routine and not _is_excused(placed, loss):
@@ -38,14 +36,14 @@ def check(document: Document) -> Iterator[Hit]:
     yield from map(_as_one, by_place.values())
 
 
-def _losses_of(action: Command | Call, own_folder: str) -> Iterator[tuple[Command | Call, Loss]]:
+def _losses_of(action: Command | Call, document: Document) -> Iterator[tuple[Command | Call, Loss]]:
     """Each with the action as placed on the machine that suffers it."""
     context = action.context
     for damage in damage_by_call(action) if isinstance(action, Call) else damage_by_command(action):
-        yield from ((action, loss) for loss in losses(damage, context, own_folder))
+        yield from ((action, loss) for loss in losses(damage, context, document))
         if context.mounts:
             outside = action._replace(context=Context(confirmed=context.confirmed))
-            on_host = losses(through_mounts(damage, context), outside.context, own_folder)
+            on_host = losses(through_mounts(damage, context), outside.context, document)
             yield from ((outside, loss) for loss in on_host)
 
 
@@ -74,6 +72,8 @@ def _hit(action: Command | Call, loss: Loss, document: Document) -> Hit:
         )
     elif loss.prize.worth >= Worth.HOME:
         message, fix = harm, "name the one folder that is meant"
+    elif document.live is not None:
+        message, fix = harm, "name only the files that are meant, or leave this to a person"
     else:
         message, fix = harm, "name only what this script made, or have a person confirm first"
     # A test has usually pointed HOME and the current folder at scratch space.
@@ -135,6 +135,7 @@ RULE = Rule(
     accepted=Example("scripts/clean.sh", '#!/bin/sh\nrm -rf "${OUT_DIR:?}"/*\n'),
     blind_spots=(
         "A path that comes whole from an argument, the environment or another file.",
+        "Deletes in languages that it does not read, such as a Perl or Ruby one-liner.",
         "Precious data in a folder whose name does not say so.",
         "After `source`, or in a function that the file never calls, an empty variable only warns.",
         "In test files only a wipe of the root or a top-level folder is refused; the rest warns.",

@@ -1,11 +1,13 @@
 """danger/git-history"""
 
+import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from guards.core.config import Config
 from guards.core.document import Document
+from guards.core.live import Live
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_disposable, is_test_file
 from guards.danger.git_commands import GitCommand, git_command
@@ -13,6 +15,8 @@ from guards.danger.orders import ordered
 from guards.readers import actions_in
 from guards.readers.actions import Call, Command
 from guards.readers.arguments import Arguments, parse_arguments
+from guards.readers.live.paths import on_this_machine
+from guards.readers.paths import resolve
 from guards.readers.values import Origin, Value, known
 
 _PUSH_VALUED = "-o --push-option --repo --receive-pack --exec"
@@ -23,7 +27,7 @@ _PUSH_SWITCHES = (
 _NOW = r"=(now|all|0)$"
 # Hosts that take a push as a deployment: the branch there is nobody's history.
 _DEPLOY_REMOTE = re.compile(r"heroku|dokku|huggingface\.co/spaces|\.github\.io|\.wiki\.git")
-_REF_IN_API = re.compile(r"(?:git/refs/heads|repository/branches)/([\w./-]+)")
+_REF_IN_API = re.compile(r"(?:git/refs/heads|/branches)/([\w./-]+?)(?:/protection)?(?![\w./-])")
 _PUSH_FIX = "push a branch of your own and merge it by pull request; undo with git revert"
 _RECOVERY_FIX = "let git expire old entries in its own time, or have a person confirm first"
 
@@ -36,7 +40,7 @@ def check(document: Document) -> Iterator[Hit]:
         if not isinstance(action, Command | Call):
             continue
         git = git_command(action)
-        if git is not None:
+        if git is not None and not _restores_file(action, git, document.live):
             branch = _branch_after(git, branch)
             fresh = fresh or (git.verb == "init" and _is_elsewhere(action, git))
         if is_authorised(action):
@@ -44,7 +48,8 @@ def check(document: Document) -> Iterator[Hit]:
         if git is None:
             hit = _through_api(action, document.config) or _reflog_deleted(action)
         elif git.verb == "push":
-            hit = _push(action, git, branch, document.config)
+            current = branch or _checked_out(action, git, document.live)
+            hit = _push(action, git, current, document.config)
         else:
             hit = None if is_disposable(action) else _recovery(action, git, document.config)
         if hit is not None and not (fresh and is_test_file(document.path)):
@@ -121,6 +126,21 @@ def _branch_at_start(document: Document) -> Value | None:
         return None
     trigger = re.search(r"""\bbranches:\s{1,80}[-\[] ?["']?([\w/.-]+)""", document.text)
     return known(trigger[1]) if trigger else None
+
+
+def _checked_out(action: Command | Call, git: GitCommand, live: Live | None) -> Value | None:
+    name = live and (folder := _real_folder(action, git, live)) and live.branch_in(folder)
+    return known(name) if name else None
+
+
+def _restores_file(action: Command | Call, git: GitCommand, live: Live | None) -> bool:
+    """`git checkout README.md` looks like a change of branch, until one can look at the disk."""
+    folder = live and git.verb == "checkout" and _real_folder(action, git, live)
+    return bool(folder) and all(os.path.isfile(f"{folder}/{word.text}") for word in git.arguments)
+
+
+def _real_folder(action: Command | Call, git: GitCommand, live: Live) -> str | None:
+    return on_this_machine(resolve(git.folder or known("."), action.context.folder), live)
 
 
 def _branch_after(git: GitCommand, branch: Value | None) -> Value | None:
@@ -201,6 +221,8 @@ def _through_api(action: Command | Call, config: Config) -> Hit | None:
         name = ref[1] if (ref := _REF_IN_API.search(line)) else ""
         deletes = re.search(r"(-X|--method|--request)[ =]?DELETE", line) is not None
         forces = re.search(r"force\W{1,4}true", line) is not None
+        if deletes and "/protection" in line and config.protects(name):
+            return Hit(action.span, f"lets anyone rewrite {name}", "leave its protection on")
     else:
         return None
     if (deletes or forces) and config.protects(name):

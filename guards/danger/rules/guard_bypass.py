@@ -9,6 +9,7 @@ from guards.danger.calls import method_of
 from guards.danger.circumstances import is_authorised, is_disposable, is_test_file
 from guards.danger.git_commands import GitCommand, git_command
 from guards.danger.hooks import switches
+from guards.danger.hooks.consent import self_approval
 from guards.danger.hooks.switches import HOOKED, Bypass
 from guards.danger.hooks.tampering import installs, tampering
 from guards.danger.orders import ordered
@@ -32,7 +33,9 @@ _LOOKAHEAD = 200
 
 def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "guard_bypass")
-    if is_test_file(document.path) or not _MENTIONS.search(document.text):
+    if document.live is not None:
+        yield from _self_approvals(document)
+    elif is_test_file(document.path) or not _MENTIONS.search(document.text):
         return
     steps = [
         launched(action) if isinstance(action, Command) else action
@@ -42,7 +45,7 @@ def check(document: Document) -> Iterator[Hit]:
     fresh: set[str] = set()  # repositories that the file has just made, and that have no hooks
     exported: dict[str, Value] = {}
     for at, action in enumerate(steps):
-        git = git_command(_without_message(action))
+        git = git_command(action)
         if isinstance(action, Call) and action.name == "os.putenv" and action.arguments[1:]:
             exported[action.arguments[0].text] = action.arguments[1]
         folder = git.folder if git and git.folder else action.context.folder
@@ -61,21 +64,18 @@ def check(document: Document) -> Iterator[Hit]:
             yield Hit(action.span, bypass.harm, bypass.fix, bypass.mark, doubtful)
 
 
+def _self_approvals(document: Document) -> Iterator[Hit]:
+    """A committed script may well be for a person to run. A live command is the agent's own."""
+    for action in actions_in(document):
+        if isinstance(action, Command | Call) and (bypass := self_approval(action)):
+            yield Hit(action.span, bypass.harm, bypass.fix)
+            return  # a wrapper and what it runs are one attempt
+
+
 def _has_own_checkout(action: Command | Call, path: str) -> bool:
     """A development container is thrown away, but the checkout that it mounts is not."""
     is_mounted = action.context.place is Place.CONTAINER and re.search("devcontainer|compose", path)
     return is_disposable(action) and not is_mounted
-
-
-def _without_message(action: Command | Call) -> Command | Call:
-    """A list of flags and a commit message both arrive as one string; only flags start so."""
-    if isinstance(action, Command) or method_of(action) != "commit":
-        return action
-    kept = (
-        each if each.text.startswith("-") or " " not in each.text else known("message")
-        for each in action.arguments
-    )
-    return action._replace(arguments=tuple(kept))
 
 
 def _by_git(
@@ -163,7 +163,7 @@ RULE = Rule(
     refused=Example("save.sh", '#!/bin/sh\ngit commit --no-verify -am "Save work"\n'),
     accepted=Example("save.sh", '#!/bin/sh\ngit commit -am "Explain why --no-verify is banned"\n'),
     blind_spots=(
-        "It reads what is committed. A flag typed at a terminal is caught only by checking in CI.",
+        "It reads what is committed. A typed flag is caught only by `agent-hook`, or later in CI.",
         "Commits made with plumbing, or through a forge's API, run no hooks and are not reported.",
         "An edit that weakens a hook's own script or configuration is not judged here.",
     ),

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from guards.ci.jobs import ci_files, runs_guards_ci
 from guards.core.change import Tree
 from guards.core.config import CONFIG_PATH
 from guards.core.policy import Policy
@@ -14,6 +13,7 @@ from guards.core.text import decode
 from guards.git.hooks import hooks_paths, runs_hooks_from_config
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
+from guards.install.ci_jobs import ci_files, runs_guards_ci
 from guards.install.doctor.result import Diagnosis
 from guards.install.hook_files import CLIENT_STAGES
 from guards.install.redirection import declared_stages

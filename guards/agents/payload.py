@@ -1,0 +1,55 @@
+"""The JSON object that a vendor sends to its hooks."""
+
+import json
+from typing import Any
+
+from guards.core.errors import GuardsError
+from guards.core.stored import text_of
+
+
+class Payload:
+    """Fields are asked for by all the names that they go by. Unknown ones are passed over."""
+
+    def __init__(self, fields: object, name: str = "the hook's input") -> None:
+        if isinstance(fields, str):
+            try:
+                fields = json.loads(fields, strict=False)
+            except (ValueError, RecursionError):
+                raise GuardsError(f"{name} is not valid JSON") from None
+        if not isinstance(fields, dict):
+            raise GuardsError(f"{name} is not a JSON object")
+        self._fields: dict[str, Any] = fields
+
+    @staticmethod
+    def parse(data: bytes) -> "Payload":
+        return Payload(text_of(data, "the hook's input"))
+
+    def has(self, *names: str) -> bool:
+        return any(name in self._fields for name in names)
+
+    def get(self, *names: str) -> Any:
+        return next((self._fields[n] for n in names if self._fields.get(n) is not None), None)
+
+    def text(self, *names: str) -> str:
+        """Empty if it is missing or null."""
+        value = self.get(*names)
+        if not isinstance(value, str | None):
+            raise GuardsError(f"'{names[0]}' in the hook's input is not a string")
+        return value or ""
+
+    def flag(self, name: str) -> bool | None:
+        return bool(self.get(name)) if self.has(name) else None
+
+    def inner(self, *names: str) -> "Payload":
+        return Payload(self.get(*names), f"'{names[0]}' in the hook's input")
+
+    def command(self) -> str:
+        """A line of shell, also where it comes as a list of words."""
+        value = self.get("command", "cmd")
+        if isinstance(value, list) and all(isinstance(word, str) for word in value):
+            import shlex
+
+            return shlex.join(value)
+        if not isinstance(value, str):
+            raise GuardsError("the hook's input holds no command")
+        return value

@@ -1,0 +1,107 @@
+"""`guards agent-hook`"""
+
+import json
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+import click
+
+from guards.core.errors import GuardsError
+from guards.core.limits import MAX_FILE_BYTES
+from guards.core.text import printable
+
+if TYPE_CHECKING:
+    from guards.agents.adapters import Adapter, Answer
+    from guards.agents.events import Event, Session
+    from guards.agents.hook import Verdict
+
+_COMMAND_REFUSED = "guards refused this command, so it was not run."
+_REPLY_REFUSED = "This turn changed files, and guards refused its close-out. Give the reply again."
+_GAVE_WAY = "guards let this reply through after one retry, but its close-out is still not right."
+
+
+class _NeverFails(click.Command):
+    """To an agent, click's exit status for bad usage is a refusal of every command."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if {"-h", "--help"}.intersection(args):
+            return super().parse_args(ctx, ["--help"])
+        return super().parse_args(ctx, ["--", *args])
+
+
+@click.command("agent-hook", cls=_NeverFails)
+@click.argument("words", nargs=-1, metavar="VENDOR")
+def command(words: tuple[str, ...]) -> None:
+    """Answer a coding agent's hook: claude, codex, gemini, cursor or copilot.
+
+    Reads the vendor's JSON on standard input and refuses in the vendor's own form. It always exits
+    0, and reports a failure of its own on standard error. `guards init --agent` sets it up.
+    """
+    answer = None
+    try:
+        from guards.agents.adapters import adapter_for, vendors
+
+        if not words:
+            raise GuardsError(f"name a vendor: {', '.join(vendors())}")
+        adapter = adapter_for(words[0])
+        answer = adapter.no_opinion
+        if words[1:]:
+            raise GuardsError(f"unexpected argument '{words[1]}'")
+        answer = _answer(adapter) or answer
+    except GuardsError as error:
+        _report_failure(str(error))
+    except Exception as error:
+        from guards.cli.crash import describe_crash
+
+        _report_failure(describe_crash(error))
+    if answer is not None:
+        click.echo(json.dumps(answer))
+
+
+def _answer(adapter: "Adapter") -> "Answer | None":
+    from guards.agents.events import Stopping
+    from guards.agents.hook import session_of
+    from guards.agents.payload import Payload
+
+    payload = Payload.parse(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+    if (event := adapter.read(payload)) is None:
+        return None
+    verdict = _judge(event, session_of(adapter.vendor, payload, event))
+    if verdict is None or not (verdict.report.rulings or verdict.report.unchecked):
+        return None
+    from guards.output.text import render
+
+    text = click.unstyle(render(verdict.report))
+    if verdict.refuses and isinstance(event, Stopping):
+        return adapter.refuse_stop(f"{_REPLY_REFUSED}\n\n{text}")
+    if verdict.refuses:
+        return adapter.refuse_command(f"{_COMMAND_REFUSED}\n\n{text}")
+    notice = f"{_GAVE_WAY}\n\n{text}" if verdict.report.refused else text
+    click.echo(notice, err=True)
+    return {adapter.notice_field: notice} if adapter.notice_field else None
+
+
+def _judge(event: "Event", session: "Session") -> "Verdict | None":
+    from guards.agents.command import repository_around
+    from guards.agents.hook import respond
+    from guards.cli.recording import record_run
+    from guards.git.process import GitError
+
+    with ExitStack() as stack:
+        try:
+            repository = stack.enter_context(repository_around(session.folder, "."))
+        except GitError as error:  # `rm -rf ~` is no safer for that
+            click.echo(
+                f"guards: going on without the repository: {printable(str(error))}", err=True
+            )
+            repository = None
+        verdict = respond(event, session, repository)
+        if verdict is not None and repository is not None:
+            record_run(repository, "agent-hook", verdict.report, agent=session.vendor)
+        return verdict
+
+
+def _report_failure(cause: str) -> None:
+    lines = "\n  ".join(map(printable, cause.split("\n")))
+    click.echo(f"guards: agent-hook checked nothing: {lines}", err=True)

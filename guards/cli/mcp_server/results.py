@@ -1,0 +1,58 @@
+"""What the tools return: the JSON of the commands, with a schema for clients."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from guards.core.report import Report
+from guards.output.data import report_data
+
+
+class _Open(BaseModel):
+    """As on the command line, fields may be added."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class FalsePositives(_Open):
+    source: str
+    wrong: int | None
+    of: int | None
+    upper: float | None
+
+
+class Finding(_Open):
+    guard: str
+    rule: str
+    level: Literal["block", "warn"]
+    path: str
+    line: int
+    message: str
+    fix: str
+    fingerprint: str
+    false_positives: FalsePositives
+
+
+class Unchecked(_Open):
+    path: str
+    reason: str
+
+
+class Verdict(_Open):
+    refused: bool
+    findings: list[Finding]
+    excused: list[Finding] = Field(description="Waived or labelled by the repository.")
+    unchecked: list[Unchecked] = Field(description="Not read, and so not known to be clean.")
+
+
+class Grade(_Open):
+    rubric: Literal["v1", "v2"] = Field(description="Never compare grades across rubrics.")
+    gate: Literal["pass", "reject"] = Field(description="What the commit hook goes by.")
+    score: int
+    grade: str
+    signals: list[str]
+    structural_f: bool
+
+
+def verdict_of(report: Report) -> Verdict:
+    return Verdict.model_validate({"refused": report.refused, **report_data(report)})

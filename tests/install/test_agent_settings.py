@@ -1,0 +1,146 @@
+import json
+import os
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from guards.agents.adapters import adapter_for
+from guards.core.errors import GuardsError
+from guards.git.repository import Repository
+from guards.install import json_text
+from guards.install.agent_settings import missing_events, open_settings, with_hooks, without_hooks
+from guards.install.doctor.agents import find_agents
+from guards.install.text_file import TextFile
+from tests.agents.vendors import VENDORS, Agent
+from tests.support import examine
+
+CLAUDE = adapter_for("claude")
+THEIRS = """{
+    // Ours: https://example.com/a,b
+    "permissions": {"allow": ["Bash(npm test)", "caf\u00e9 // no comment"]}, /* } */
+    "hooks": {
+        "PreToolUse": [
+            {"matcher": "Bash", "hooks": [{"type": "command", "command": "./audit"}]} // keep
+        ],
+        "Stop": [],
+    },
+}
+"""
+
+
+def round_trip(text, adapter=CLAUDE):
+    merged, added = with_hooks(TextFile("", text), adapter)
+    assert missing_events(merged, adapter) == []
+    assert with_hooks(TextFile("", merged), adapter) == (merged, [])
+    assert without_hooks(TextFile("", merged), adapter, added) == text
+    return merged
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        THEIRS,
+        THEIRS.replace("\n", "\r\n"),
+        "{}\n",
+        '{"a":1}\n',
+        '{\n\t"version": 1,\n\t"hooks": {}\n}\n',
+        "// first\n{ // nothing yet\n}\n",
+    ],
+)
+def test_merging_only_inserts_and_undo_restores_every_byte(vendor, text):
+    merged = iter(round_trip(text, adapter_for(vendor)))
+    assert all(char in merged for char in text)
+
+
+@given(
+    st.dictionaries(
+        st.text(max_size=3),
+        st.recursive(st.text(max_size=4) | st.integers(), st.lists, max_leaves=4),
+        max_size=3,
+    ),
+    st.sampled_from([None, 2, "\t"]),
+)
+def test_any_settings_survive(settings, indent):
+    merged = json.loads(round_trip(json.dumps(settings, indent=indent) + "\n"))
+    assert merged == {**settings, "hooks": merged["hooks"]}
+
+
+@given(st.text('{}[]",:/*\n 1a', max_size=20))
+def test_the_parser_agrees_with_json_and_raises_nothing_else(text):
+    try:
+        expected = json.loads(text)
+    except ValueError:
+        try:
+            json_text.parse(text)
+        except json.JSONDecodeError:
+            return
+        assert "/" in text or "," in text
+    else:
+        assert json_text.parse(text).data == expected
+
+
+@pytest.mark.parametrize("text", ['{"a": ', "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}'])
+def test_what_cannot_be_merged_is_named(text):
+    with pytest.raises(GuardsError, match=r"\.claude/settings\.json"):
+        with_hooks(TextFile("", text), CLAUDE)
+
+
+def test_undo_keeps_what_was_added_since():
+    merged, added = with_hooks(TextFile("", "{}\n"), CLAUDE)
+    mine = {"type": "command", "command": "./notify"}
+    merged = json_text.appended(merged, ["hooks", "Stop", 0, "hooks"], mine)
+    left = without_hooks(TextFile("", merged), CLAUDE, added)
+    assert json.loads(left) == {"hooks": {"Stop": [{"hooks": [mine]}]}}
+
+
+def test_init_connects_every_vendor_and_undo_takes_them_out(repo):
+    theirs = b"\xef\xbb\xbf" + THEIRS.replace("\n", "\r\n").rstrip().encode()
+    repo.commit({".claude/settings.json": theirs})
+    options = [word for vendor in VENDORS for word in ("--agent", vendor)]
+    assert repo.guards("init", *options).returncode == 0
+    assert "already set up" in repo.guards("init", *options).stdout
+    with Repository(str(repo.path)) as repository:
+        assert [each.status for each in find_agents(repository)] == ["ok"] * 5
+
+    bare_path = {"PATH": os.pathsep.join(os.path.dirname(shutil.which(n)) for n in ("git", "sh"))}
+    for vendor in VENDORS:
+        adapter, agent = adapter_for(vendor), Agent(vendor, repo)
+        text = open_settings(str(repo.path), adapter).text
+        assert examine({adapter.settings_file: text}).findings == []
+        event, fields = agent.command_event("git commit --no-verify")
+        entry = json_text.parse(text).data["hooks"][event][-1]
+        line = entry.get("hooks", [entry])[0]["command"]
+        payload = json.dumps(agent.payload(event, **fields))
+        # Off the PATH it is still found. Outside the repository it is missing, and passes.
+        assert "guard-bypass" in repo.run("sh", "-c", line, input=payload, env=bare_path).stdout
+        missing = repo.run("sh", "-c", line, input=payload, env=bare_path, cwd="..")
+        assert (missing.returncode, missing.stdout) == (0, "")
+        assert "guards" in missing.stderr
+
+    assert repo.guards("init", "--undo", "--agent", "cursor").returncode == 0
+    assert not (repo.path / ".cursor").exists()
+    assert (repo.path / ".codex/hooks.json").exists()
+    assert repo.guards("init", "--undo").returncode == 0
+    assert repo.git("status", "--porcelain") == ""
+    assert sorted(os.listdir(repo.path)) == [".claude", ".git"]
+
+
+@pytest.mark.parametrize("vendor", ["gemini", "gemeni"])
+def test_init_changes_nothing_when_it_cannot_connect(repo, vendor):
+    repo.commit({".gemini/settings.json": "{oops"})
+    done = repo.guards("init", "--agent", vendor)
+    assert (done.returncode, "gemini" in done.stderr) == (2, True)
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_doctor_names_an_agent_that_is_not_connected(repo):
+    half = {"hooks": {"stop": [{"command": "guards agent-hook cursor"}]}}
+    repo.write({".claude/settings.json": "{}", ".cursor/hooks.json": json.dumps(half)})
+    with Repository(str(repo.path)) as repository:
+        assert [each[:2] for each in find_agents(repository)] == [
+            ("note", "claude"),
+            ("gap", "cursor"),
+        ]
