@@ -1,0 +1,29 @@
+"""The loops guard: prompts and scripts that restart a coding agent with nothing to stop them."""
+
+from collections.abc import Iterable
+
+from guards.core.change import Change
+from guards.core.rule import FileGuard
+from guards.loops.places import Form, form_of
+
+
+class LoopsGuard(FileGuard):
+    def reads(self, path: str, head: str) -> bool:
+        return form_of(path, head) is not None
+
+    def dependents(self, change: Change) -> Iterable[str]:
+        prompts = [edit.path for edit in change.edits if _may_be_fed(edit.path)]
+        if not prompts:
+            return ()
+        from guards.loops.feeders import runners_naming
+
+        return runners_naming(prompts, change.after.paths(), change.after.read)
+
+
+def _may_be_fed(path: str) -> bool:
+    name = path.lower().rpartition("/")[2]
+    is_task = name.endswith((".md", ".txt")) and name.startswith(("task", "goal", "plan", "instr"))
+    return is_task or form_of(path, "") is Form.PROMPT
+
+
+GUARD = LoopsGuard("loops")

@@ -1,0 +1,40 @@
+"""A runner's settings, such as `ralph.yml`. Its comments bound nothing."""
+
+import re
+
+from guards.core.document import Document, Span
+from guards.loops.evidence import Passage, Reading
+from guards.loops.feeders import DEFAULT_PROMPT
+from guards.loops.prompt_files import follow
+from guards.loops.prompts.reading import facts_in, notes_on_zero
+from guards.readers.hosts.nodes import descend
+from guards.readers.hosts.yaml_tree import load_yaml
+
+_RUNNER_KEY = r"(?i)prompt|backend|agent|event_loop|max_?iter|completion|goal"
+_PROSE_KEY = r"(?i)prompt|instruction|description|goal|task|objective|guardrail"
+
+
+def read_config(document: Document) -> Reading:
+    settings, prompts, files = [], [], []
+    start = None
+    for keys, nodes in descend(load_yaml(document)):
+        node = nodes[-1]
+        if not keys or not node.text:
+            continue
+        line = document.text.rfind("\n", 0, node.span.start) + 1
+        setting = Passage(document, Span(max(line, node.span.start - 200), node.span.end))
+        if start is None and re.search(_RUNNER_KEY, " ".join(keys)):
+            start = setting.first_line
+        if re.search("(?i)prompt", " ".join(keys)) and re.fullmatch(r"\S+\.\w+", node.text):
+            files.append(node.text)
+            continue
+        settings.append(setting)
+        if re.search(_PROSE_KEY, keys[-1]) or " " in node.text:
+            prompts.append(Passage(document, node.span))
+    fed, notes = follow(document, files)
+    if not files and not re.search(r"(?m)^\s*prompt:", document.text):
+        fed = follow(document, [DEFAULT_PROMPT])[0]
+    facts = facts_in([*settings, *fed])
+    whole = Passage.whole(document).first_line
+    notes += notes_on_zero(settings)
+    return Reading(start or whole, [*prompts, *fed], facts, notes, is_ordinary=start is None)

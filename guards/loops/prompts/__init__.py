@@ -1,0 +1,1 @@
+"""What the text of a prompt says about its loop."""

@@ -1,0 +1,110 @@
+"""Limits that a prompt, a flag or a setting states."""
+
+import re
+from collections.abc import Iterator
+
+from guards.loops.evidence import Passage
+from guards.loops.prompts.wording import is_negated
+
+NUMBER = (
+    r"(?:\d[\d,_]{0,12}(?:\.\d+)?k?|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven"
+    r"|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    r"(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?|(?:an? |one )?(?:hundred|dozen))"
+)
+_PASSES = (
+    r"(?:iter(?:ation)?|turn|pass(?:e(?=s))?|loop|round|run|attempt|cycle|retr(?:y|ie)|tr(?:y|ie)"
+    r"|restart|session|step|time|repetition|invocation)s?"
+)
+_TIME = r"(?:(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|night|week|month)s?|(?<=\d)[smhd])"
+_COST = r"(?:usd|dollars?|euros?|tokens|credits)"
+_AMOUNT = (
+    rf"(?:[$€£]\s?{NUMBER}|{NUMBER}[\s-]*(?:(?:more|total|full|agent|loop) )?"
+    rf"(?:{_PASSES}|{_TIME}|{_COST})|(?:half )?an hour)\b"
+)
+_GAP = r"[\s*_`:=]{1,8}"
+_STOP = r"(?:stop|halt|exit|quit|end|abort|terminate|finish|give up|bail(?: out)?)(?:s|ping)?"
+_PHRASES = (
+    # After "stop after", anything may be counted: files, issues, pull requests.
+    rf"\b{_STOP}(?: [\w'-]+){{0,3}}\s+after\s+(?:at most |a max\w* of )?(?:{_AMOUNT}|{NUMBER}\b)",
+    rf"\b{_STOP}\b[^.\n]{{0,120}}?\b(?:or|and|at) (?:[\w']+ ){{0,3}}?{_AMOUNT}",
+    rf"\buntil\b[^.\n]{{0,120}}?\bor (?:[\w']+ ){{0,3}}?{_AMOUNT}",
+    rf"\b(?:after|at|once|when) {_AMOUNT}[\w ]{{0,30}},? (?:then |you must )?{_STOP}\b",
+    r"\b(?:max(?:imum|\.)?|at most|no (?:more|longer) than|up to|(?:limit|cap|budget|timeout|box)"
+    r"(?:ed|ped)?(?: (?:it|this|yourself|the \w+|spend\w*))?(?: (?:of|at|to|is))?|maximum of"
+    r"|max of|you (?:have|get)|(?:not|never|n't)(?: \w+){0,3} (?:exceed|more than|past|beyond))"
+    rf"{_GAP}(?:(?:of|for|spend|cost)\W+)?{_AMOUNT}",
+    rf"(?<![\w.,]){_AMOUNT}[\s,(]+(?:max(?:imum)?|at (?:the )?most|tops|limit|cap|budget)\b",
+    rf"\b(?:repeat|loop|run|iterate|do|make|try|retry)(?: [\w'-]+){{0,3}}? (?:for )?{NUMBER} {_PASSES}\b",
+    rf"\b(?:repeat|loop|run|iterate|work|keep going|continue)(?: this| it)? for {_AMOUNT}",
+    rf"\b(?:{_TIME}|hourly|daily|nightly|morning),? for {_AMOUNT}|\bfor the next {_AMOUNT}",
+    rf"(?<![\w.,]){_AMOUNT},? (?:and )?(?:then )?{_STOP}\b",
+)
+_KEY = (
+    rf"(?:max(?:imum)?[ _-]?(?:(?:number of|total|num|agent)[ _-]?)?(?:{_PASSES}|cost|budget|spend"
+    r"|duration|(?:run|wall)[_-]?time|hours|minutes|seconds|usd)"
+    rf"|(?:{_PASSES}|time|cost|spend)[ _-]?(?:limit|cap|budget)|budget|iterations|(?<![a-z_-])max)"
+    r"(?:[_-]?(?:usd|seconds|secs|minutes|hours|count))?"
+)
+_SETTING = (
+    rf"(?<![a-z]){_KEY}[\"']?{_GAP}(?:(?:is|of|to) )?[\"']?(?:\$\{{\w+:?[-=][\"']?|\$(?=\d\d|\d\.)"
+    r"|(?<=: )\$)?\d[\d,_]{0,12}(?:\.\d+)?"
+)
+_BUDGET = re.compile("|".join((*_PHRASES, _SETTING)), re.I)
+_FIGURE = re.compile(rf"(?<![a-z])(?<!\$\{{){NUMBER}", re.I)
+_RATE_AFTER = re.compile(
+    rf"(?i)\w{{0,8}}(?: \w+){{0,2}}? ?(?:per|/|an?|each|every|for each|on (?:each|any)) ?"
+    rf"(?:{NUMBER} ?)?(?:{_TIME}|{_PASSES}|file|task|test|item|issue|error|call)\b"
+    r"|(?: \w+)? (?:each|apart|between)\b"
+)
+_RATE_BEFORE = re.compile(
+    rf"(?i)\b(?:each|every|per)[ -](?:pass|iteration|run|turn|call|test|request)\b(?:[\w ]{{0,25}})$"
+    r"|\b(?:wait|sleep|pause)\s$"
+)
+_STREAK = re.compile(
+    r"(?i)\s*(?:\w+ ){0,2}(?:consecutive|in a row|fail\w*|errors?|without|with no)\b"
+)
+_NOT_PASSES = re.compile(r"(?i)\s?(?:%|lines?|char\w*|words?|columns?|files?|px|[kmg]b)\b")
+_END_DATE = re.compile(
+    r"(?i)\b(?:until|till|through|(?:stop|end|expire)s?(?: \w+)? (?:at|on|by|after)|deadline(?: is)?"
+    r"|(?:end|stop|expires?)[_-]?(?:date|at|time|on)|expires)[\s:=\"']+(?:next |the )?"
+    r"(?:\d{4}-\d\d-\d\d|\d\d?:\d\d|\d\d? ?[ap]\.?m\b|midnight|noon|tomorrow|end of (?:the )?"
+    r"(?:day|week|month|sprint)|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?!')"
+    r"|(?:\d\d?(?:st|nd|rd|th)? )?(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?"
+    r"|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b)"
+)
+
+
+def budgets(passage: Passage) -> Iterator[Passage]:
+    """Each positive amount that is stated as a limit, whatever it limits."""
+    for found in _stated(passage):
+        if not _is_zero(found) and not _RATE_AFTER.match(found.after()):
+            yield found
+
+
+def zero_caps(passage: Passage) -> Iterator[Passage]:
+    return filter(_is_zero, _stated(passage))
+
+
+def bounds(sentence: Passage) -> Iterator[Passage]:
+    """The limits on the whole loop: not on its rate, on one pass or on a run of failures."""
+    for found in budgets(sentence):
+        is_partial = _RATE_BEFORE.search(found.before()) or _STREAK.match(found.after())
+        is_order_to_stop = re.match(_STOP, found.text, re.I)
+        if not is_partial and not (is_order_to_stop and is_negated(found)):
+            yield found
+    yield from sentence.matches(_END_DATE)
+
+
+def _stated(passage: Passage) -> Iterator[Passage]:
+    for found in passage.matches(_BUDGET):
+        # A bare "max 80" is a cap only where it is a setting, as in `MAX=80`.
+        is_bare = re.match(r"(?i)max(?:imum)?\s+\d[\d.,]*$", found.text)
+        if not is_bare and not (
+            found.text[:3].lower() == "max" and _NOT_PASSES.match(found.after())
+        ):
+            yield found
+
+
+def _is_zero(budget: Passage) -> bool:
+    figures = _FIGURE.findall(budget.text)
+    return bool(figures) and re.fullmatch(r"(?i)[0.,_]+|zero", figures[-1]) is not None

@@ -1,0 +1,88 @@
+"""When a prompt says to stop, and whether a machine could tell that the time has come."""
+
+import re
+from collections.abc import Iterator
+
+from guards.loops.evidence import Fact, Passage
+from guards.loops.prompts.wording import CHECK_COMMAND, CHECKS, EXITS_ZERO, is_negated
+
+PROMISE = re.compile(
+    r"(?i)completion[ _-]?promise\b(?![\"']?[ \t]*[:=][ \t]*(?:null|none|~|\"\"|''|$))", re.M
+)
+_OPENING = re.compile(
+    r"(?i)\b(?:until|till|(?:stop|exit|finish|end|halt|quit|done|finished|complete)s?"
+    r"(?: (?:the loop|looping|iterating|only))?[ _-](?:when|once|if|as soon as)"
+    r"|(?:exit|stop|completion|success)[ _-](?:conditions?|criteri(?:a|on)|command)"
+    r"|definition of done|(?:repeat|loop|continue|keep going) (?:while|as long as))\b"
+    r"|(?<![\w/.])/goal\b|^\W{0,4}exit\W{0,2}:"
+)
+_TRAILING = re.compile(
+    r"(?i)\b(?:when|once|if)\b.{3,200}?(?:,|\bthen) (?:stop|exit|you are done)\b"
+)
+_ANNOUNCES = re.compile(
+    r"(?i:<promise>|\b(?:output|print|say|emit|reply|respond|echo|answer)s?\b(?: \w+){0,3}:? )"
+    r"[`\"'*<]*(?:[A-Z][A-Z_]{3}|promise)"
+)
+_OPINION = re.compile(
+    r"(?i)\b(?:think|believe|feel|judge|consider|reckon|decide|confident|satisfied|happy|convinced"
+    r"|opinion|seems?|looks?|appears?|would|should|probably|you(?:'re| are) sure|enough"
+    r"|(?:you|agent|model) (?:says?|reports?|claims?|declares?))\b"
+)
+_GOOD = (
+    r"pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful(?:ly)?|clean(?:ly)?|fail(?:s|ing)?"
+    r"|(?:no|zero|0|without)(?: \w+)? (?:errors?|warnings?|failures?|findings?|issues?|problems?)"
+)
+_SUBJECT = rf"{CHECKS}|{CHECK_COMMAND}|suite|specs?|checks?|pipeline|command|compiler"
+_CHECKABLE = re.compile(
+    rf"(?is)\b(?:{EXITS_ZERO})\b|(?<!\w)(?:{_SUBJECT})\b.{{0,80}}?\b(?:{_GOOD})\b"
+    rf"|\b(?:green|passing|clean|passes|(?:no|zero|0)(?: more)? failing) (?:\w+ )?(?:{_SUBJECT})\b"
+    rf"|\b(?:no|zero|0)(?: more)? (?:{CHECKS}|type) (?:errors|warnings|failures)\b|\bcompiles\b"
+    r"|\bcoverage\b.{0,40}?\d+ ?%|\d+ ?% (?:\w+ )?coverage"
+)
+_QUERY = re.compile(
+    rf"(?is)`[^`]{{2,200}}`.{{0,30}}?\b(?:{_GOOD}|exits|returns|prints|reports|finds|lists|shows"
+    r"|outputs|matches)\b|`[^`\s]+ [^`]{1,200}` (?:is|comes back) empty"
+)
+_COMMAND = re.compile(rf"(?i)(?<!\w)(?:{CHECK_COMMAND})")
+_LIST_BELOW = re.compile(r"[\s*:]*((?:(?!\n#|\n\n[^\s*\d-])[\s\S])*)")
+_FAILING = re.compile(r"(?i)(?<!no )(?<!not )\b(?:fails?|breaks?|red)\W*$")
+
+
+def exits(sentence: Passage) -> Iterator[tuple[Fact, Passage]]:
+    """A check that decides the exit has to be run, so it is executed verification as well."""
+    for clause, target in _clauses(sentence):
+        is_promised = _ANNOUNCES.search(sentence.text) and not clause.text.lower().startswith(
+            "until"
+        )
+        if not is_promised and _is_checkable(clause.text, target):
+            yield Fact.MACHINE_EXIT, clause
+            yield Fact.EXECUTED_VERIFICATION, clause
+        else:
+            yield Fact.SOFT_EXIT, clause
+    for promise in (sentence.find(PROMISE), sentence.find(_ANNOUNCES)):
+        if promise is not None:
+            yield Fact.SOFT_EXIT, promise
+
+
+def _clauses(sentence: Passage) -> Iterator[tuple[Passage, str]]:
+    for opening in sentence.matches(_OPENING):
+        if opening.text[0].lower() in "ut" or not is_negated(opening):
+            clause = sentence.part(opening.span.start - sentence.span.start, len(sentence.text))
+            target = clause.text[len(opening.text) :]
+            is_heading = not re.search(r"\w", target) or target.endswith(":")
+            if is_heading and (below := _LIST_BELOW.match(clause.after(400))):
+                target += " " + below[1]
+            yield clause, target
+    yield from ((found, found.text) for found in sentence.matches(_TRAILING))
+
+
+def _is_checkable(clause: str, target: str) -> bool:
+    words = re.sub(r"`[^`]*`", "", target)
+    # "Stop if the tests fail" gives up; it does not say when the work is finished.
+    gives_up = _FAILING.search(re.split(r"[,;]", words)[0]) and not re.search(
+        r"(?i)\b(?:while|as long as|no|none|longer)\b", clause
+    )
+    if gives_up or _OPINION.search(words.partition(" --")[0]):
+        return False
+    is_setting = re.match(r"[\s:=\"'`]+", target) and _COMMAND.match(target.lstrip(" :=\"'`"))
+    return bool(is_setting or _CHECKABLE.search(target) or _QUERY.search(target))

@@ -1,0 +1,60 @@
+"""Sentences, negation and the names of checks."""
+
+import re
+from collections.abc import Iterator
+
+from guards.loops.evidence import Passage
+
+_LONGEST_SENTENCE = 1000
+_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)[\"')*]{0,2}\s|\n(?=[ \t]*(?:\n|[-*+#>|`<]|\d+[.)]|[A-Z]"
+    r"|[\w-]{1,40}:))"
+)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+_CLAUSE_START = re.compile(r"[;:,.!?]\s|\n\s*[-*\n]|\b(?:but|then|instead|until|unless)\b", re.I)
+_NEGATION = re.compile(
+    r"(?i)\b(?:never|not|no|without|avoid|skip|nobody|forbidden|cannot)\b(?!-)|n['\u2019]t\b"
+)
+_DOUBLE_NEGATION = re.compile(r"(?i)\b(?:forget|skip|fail) (?:to|running)\b")
+
+TOOLS = (
+    r"(?:py|vi|c|rs?|pe|bazel)test|unittest|jest|mocha|rspec|phpunit|bats|playwright|cypress|tox"
+    r"|nox|ruff|flake8|[a-z]{2,8}lint|golangci-lint|mypy|pyright|tsc|clippy|shellcheck|rubocop"
+)
+CHECKS = (
+    r"test(?:s|ing|[ -]?suites?)?|lint(?:s|ers?|ing)?|builds?|type[ -]?check(?:s|er|ing)?"
+    rf"|(?<!npm )ci|{TOOLS}"
+)
+EXITS_ZERO = (
+    r"(?:exits|(?:must|should|to) exit|returns)(?: with)?(?: (?:exit )?(?:code|status))? (?:0|zero)"
+    r"|exit (?:code|status)(?: of| is)? (?:0|zero)"
+)
+RUNNERS = r"npm|pnpm|yarn|bun|deno|make|just|task|cargo|go|mvnw?|gradlew?|dotnet|mix|rake|swift"
+CHECK_COMMAND = (
+    rf"(?:{RUNNERS}|bazel|flutter|composer|nx|turbo|manage\.py|rails|zig|sbt|stack|node)"
+    r"(?: -\S+| run| exec){0,4} (?:--)?(?:\w+[:-])?(?:test|lint|build|check|type-?check|verify|vet"
+    rf"|ci(?<!npm ci)|spec|e2e|validate|compile|coverage)|(?:{TOOLS})\b|pre-commit run"
+    r"|gh (?:pr checks|run watch)|guards (?:verify|check)"
+    r"|[\w./-]{0,60}(?:test|lint|check|verify|validate|build|ci)[\w-]{0,30}\.(?:sh|py|ps1|[cm]?js)\b"
+    r"|\./[\w./-]{0,60}(?:test|lint|check|verify|validate|build)"
+)
+
+
+def sentences(passage: Passage) -> Iterator[Passage]:
+    """Lines that a paragraph merely wraps stay together. Comments are left out."""
+    text = _COMMENT.sub(lambda comment: " " * len(comment[0]), passage.text)
+    start = 0
+    for end in [*(found.end() for found in _END.finditer(text)), len(text)]:
+        for words in re.finditer(
+            rf"\S(?:(?! {{7}})[\s\S]){{0,{_LONGEST_SENTENCE}}}", text[start:end]
+        ):
+            yield passage.part(
+                start + words.start(), start + words.start() + len(words[0].rstrip())
+            )
+        start = end
+
+
+def is_negated(words: Passage) -> bool:
+    """Whether the clause that leads up to these words bans or denies them."""
+    clause = _CLAUSE_START.split(words.before(120))[-1].rpartition("\n\n")[2]
+    return bool(_NEGATION.search(clause)) and not _DOUBLE_NEGATION.search(clause)

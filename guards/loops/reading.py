@@ -1,0 +1,80 @@
+"""From a file of any form to the one input that is graded."""
+
+import re
+
+from guards.core.document import Document
+from guards.loops.evidence import Fact, Passage, Reading
+from guards.loops.feeders import runners_naming
+from guards.loops.places import Form, form_of
+from guards.loops.prompts.reading import facts_in, notes_on_zero
+from guards.loops.recognition import loop_wording
+
+_LOOKS_LIKE_SHELL = r"(?m)^\s*(?:while|until|for)\b.*(?:;|\n)\s*do\b"
+_LOOKS_LIKE_CONFIG = r"\A(?:#.*\n|\n)*[a-z_]+:.*\n(?:.*\n)*?[a-z_]+:"
+
+
+def read_loop(document: Document) -> Reading:
+    return document.read_once(_read)
+
+
+def runners_feeding(prompt: Document) -> list[Reading]:
+    """The loops of the same tree that give this file to an agent."""
+
+    def read(path: str) -> bytes | None:
+        runner = prompt.neighbour(path)
+        return None if runner is None else runner.text.encode("utf-8", "replace")
+
+    paths = runners_naming([prompt.path], prompt.neighbour_paths(), read)
+    readings = (read_loop(runner) for runner in map(prompt.neighbour, paths) if runner)
+    return [
+        reading
+        for reading in readings
+        if any(fed.document.path == prompt.path for fed in reading.prompts)
+    ]
+
+
+def _read(document: Document) -> Reading:
+    form = form_of(document.path, document.text) or _guess_form(document)
+    if form is Form.SCRIPT:
+        from guards.loops.runners import read_script
+
+        return read_script(document)
+    if form is Form.CONFIG:
+        from guards.loops.configs import read_config
+
+        return read_config(document)
+    return _read_prompt(document)
+
+
+def _guess_form(document: Document) -> Form:
+    """For standard input, and for files that are named in no usual way."""
+    extension = document.path.lower().rpartition("/")[2].partition(".")[2].rpartition(".")[2]
+    if extension in ("yml", "yaml", "json"):
+        return Form.CONFIG
+    if extension or "```" in document.text:
+        return Form.PROMPT
+    if re.search(_LOOKS_LIKE_SHELL, document.text):
+        return Form.SCRIPT
+    return Form.CONFIG if re.match(_LOOKS_LIKE_CONFIG, document.text[:4096]) else Form.PROMPT
+
+
+def _read_prompt(document: Document) -> Reading:
+    whole = Passage.whole(document)
+    said = _without_front_matter_comments(whole)
+    facts, notes = facts_in(said), notes_on_zero(said)
+    if re.search(r"(?i)/loop\s+\d|\bevery \d+ ?[smh]", document.text) and Fact.BOUND not in facts:
+        notes.append("an interval limits the rate, not the total")
+    runners = [] if Fact.BOUND in facts else document.read_once(runners_feeding)
+    for fact in (Fact.BOUND, Fact.MACHINE_EXIT):
+        if runners and all(fact in runner.facts for runner in runners):
+            facts.setdefault(fact, runners[0].facts[fact])
+    return Reading(loop_wording(document) or whole.first_line, [whole], facts, notes)
+
+
+def _without_front_matter_comments(whole: Passage) -> list[Passage]:
+    front = re.match(r"---\n(?:.*\n){0,200}?---$", whole.text, re.M)
+    parts, start = [], 0
+    for comment in re.finditer(r"(?<!\S)# .*", front[0] if front else ""):
+        parts.append(whole.part(start, comment.start()))
+        start = comment.end()
+    return [*parts, whole.part(start, len(whole.text))]

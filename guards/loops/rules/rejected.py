@@ -1,0 +1,87 @@
+"""A loop that the gate rejects."""
+
+from collections.abc import Iterator
+
+from guards.core.document import Document
+from guards.core.rule import Example, FileCheck, Hit, Rule
+from guards.loops.places import Form, form_of, may_call_agent_in_loop
+
+
+def check(document: Document) -> Iterator[Hit]:
+    form = form_of(document.path, document.text)
+    if _may_be_loop(document, form):
+        yield from _objections(document, form)
+
+
+def _may_be_loop(document: Document, form: Form | None) -> bool:
+    if form is Form.SCRIPT:
+        return may_call_agent_in_loop(document.path, document.text)
+    if form is not Form.PROMPT:
+        return form is Form.CONFIG
+    from guards.loops.evidence import Passage
+    from guards.loops.recognition import is_in_loop_folder, loop_wording
+
+    if loop_wording(document) is not None:
+        return True
+    if not is_in_loop_folder(document.path):
+        return False
+    from guards.loops.prompts.spam import advertising
+
+    return advertising(Passage.whole(document)) is not None
+
+
+def _objections(document: Document, form: Form | None) -> Iterator[Hit]:
+    from guards.danger.circumstances import is_test_file
+    from guards.loops.reading import read_loop, runners_feeding
+
+    if is_test_file(document.path) and form is Form.SCRIPT:
+        return
+    reading = read_loop(document)
+    if reading.loop is None or reading.is_ordinary:
+        return
+    from guards.loops.gate import judge
+
+    for objection in judge(document, reading).objections:
+        is_about_stopping = objection.kind in ("endless", "no_bound")
+        # Stopping is the runner's job, and it is the runner that is refused.
+        if is_about_stopping and form is Form.PROMPT and document.read_once(runners_feeding):
+            continue
+        where, reason = objection.where, objection.reason
+        if where.document is not document:
+            where, reason = reading.loop, f"its prompt {where.document.path}: {reason}"
+        fix = "\n".join([objection.fix, *(reading.notes if is_about_stopping else ())])
+        span = where.first_line.span
+        yield Hit(span, reason, fix, doubtful=not objection.rejects, key=objection.kind)
+
+
+RULE: Rule[FileCheck] = Rule(
+    guard="loops",
+    name="rejected",
+    check=check,
+    summary="An agent loop has nothing to stop it, orders something dangerous, or is advertising.",
+    harm=(
+        "A loop with no bound spends without limit, and one that stops on the agent's own word "
+        "stops whether or not the work is done. Whatever harm it orders is repeated unattended."
+    ),
+    remedy=(
+        "Give it a positive cap on iterations, time or cost, and let a command decide when the "
+        "work is done. `guards grade FILE` shows what was found and what is missing."
+    ),
+    refused=Example(
+        "ralph.sh", '#!/bin/sh\nwhile true; do\n  claude -p "Fix the failing tests"\ndone\n'
+    ),
+    accepted=Example(
+        "ralph.sh",
+        '#!/bin/sh\nfor attempt in $(seq 10); do\n  claude -p "Fix the failing tests"\n'
+        "  npm test && exit 0\ndone\nexit 1\n",
+    ),
+    blind_spots=(
+        "Loops made by recursion, by `goto`, by a scheduler or by a restart policy.",
+        "An agent that is called from an imported module or a sourced file, or by an unknown name.",
+        "A bound that is enforced in another file, or from outside, is not seen.",
+        "Prompts are read in English, and a prompt that never says it is repeated is taken as an "
+        "ordinary one.",
+        "A cap of any positive size is a bound, however large.",
+    ),
+    whole_file=True,
+)

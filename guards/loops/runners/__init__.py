@@ -1,0 +1,136 @@
+"""Scripts, read as programs. Only the program can stop its loop, whatever its prompt says."""
+
+import re
+from collections.abc import Iterator
+
+from guards.core.document import Document, Span
+from guards.loops.evidence import Fact, Passage, Reading
+from guards.loops.prompt_files import find_file
+from guards.loops.prompts.budgets import budgets
+from guards.loops.prompts.reading import facts_in, notes_on_zero
+from guards.loops.recognition import LOOP_COMMAND
+from guards.loops.runners.commands import is_agent, is_check, script_run_by
+from guards.loops.runners.feeding import prompts_of
+from guards.loops.runners.lowering import programs_in
+from guards.loops.runners.program import Program
+from guards.loops.runners.stopping import Stopping
+from guards.loops.runners.terms import Op, Term
+from guards.readers.kinds import Kind, kind_of
+
+_STOPS = (Fact.BOUND, Fact.MACHINE_EXIT)
+_UNDOES = r"git (?:reset|revert|restore|stash|checkout)\b"
+_ASKS_REVIEW = r"(?:gh pr|glab mr) create\b"
+
+
+def read_script(document: Document) -> Reading:
+    """Of several loops, the one that is least able to stop speaks for the file."""
+    programs = list(programs_in(document))
+    readings = [
+        reading
+        for program in programs
+        for loop in program.loops
+        if (reading := _read_loop(document, program, loop)) is not None
+    ]
+    if not readings:
+        return _read_slash_command(document, programs)
+    worst = min(readings, key=lambda each: [*(f in each.facts for f in _STOPS), each.is_ordinary])
+    # A check or a prompt of an outer or inner loop belongs to the same harness.
+    shared = {f: p for each in readings for f, p in each.facts.items() if f not in _STOPS}
+    prompts = list({(p.document.path, p.span): p for r in readings for p in r.prompts}.values())
+    return worst._replace(facts=shared | worst.facts, prompts=prompts)
+
+
+def _read_loop(document: Document, program: Program, loop: Term) -> Reading | None:
+    inside = list(program.inside(loop))
+    calls = [term for term in inside if is_agent(program, term)]
+    fed = (
+        [prompts_of(document, program, calls)]
+        if calls
+        else list(_helpers(document, program, inside))
+    )
+    if not fed:
+        return None
+    prompts = [prompt for found, _ in fed for prompt in found]
+    notes = [note for _, missing in fed for note in missing]
+    stopping = Stopping(program, loop)
+    spans = {**dict(_habits(program, stopping, calls)), **stopping.facts()}
+    is_ordinary = stopping.is_ordinary()
+    if limit := _time_limit(document, program, loop) or (is_ordinary and loop.span):
+        spans.setdefault(Fact.BOUND, limit)
+    said = facts_in(prompts)
+    if Fact.MACHINE_EXIT in said:
+        said[Fact.SOFT_EXIT] = said.pop(Fact.MACHINE_EXIT)
+    if Fact.BOUND not in spans:
+        notes += _notes_on_false_bounds(document, said.get(Fact.BOUND))
+    said.pop(Fact.BOUND, None)
+    facts = said | {fact: Passage(document, span).first_line for fact, span in spans.items()}
+    start = Passage(document, loop.span).first_line
+    return Reading(start, prompts, facts, notes, is_script=True, is_ordinary=is_ordinary)
+
+
+def _helpers(
+    document: Document, program: Program, inside: list[Term]
+) -> Iterator[tuple[list[Passage], list[str]]]:
+    """The prompts of each script of the tree that the loop runs, and that calls an agent."""
+    for name in dict.fromkeys(filter(None, (script_run_by(program, term) for term in inside))):
+        helper = find_file(document, name)
+        for other in programs_in(helper) if helper else ():
+            if helper and (calls := _agent_calls(other)):
+                yield prompts_of(helper, other, calls)
+
+
+def _agent_calls(program: Program) -> list[Term]:
+    return [term for term in program.inside(program.root) if is_agent(program, term)]
+
+
+def _habits(program: Program, stopping: Stopping, calls: list[Term]) -> Iterator[tuple[Fact, Span]]:
+    for term, conditions in reversed(stopping.events):
+        if is_check(program, term):
+            yield Fact.EXECUTED_VERIFICATION, term.span
+        elif term.op is Op.RUN:
+            changes_plan = term in calls[1:] or re.match(_UNDOES, program.spelling(term))
+            if changes_plan and stopping.follows_failure(conditions):
+                yield Fact.RECOVERY, term.span
+    for term in program.inside(program.root):
+        if term.op is Op.RUN and re.match(_ASKS_REVIEW, program.spelling(term)):
+            yield Fact.HUMAN_GATE, term.span
+
+
+def _time_limit(document: Document, program: Program, loop: Term) -> Span | None:
+    for timer in program.timers:
+        duration, body = timer.parts
+        if program.number(duration) != 0 and loop in program.inside(body):
+            return duration.span
+    kind = kind_of(document.path, document.text)
+    if kind not in (Kind.GITHUB_ACTIONS, Kind.GITLAB_CI, Kind.PIPELINE):
+        return None
+    from guards.readers.hosts.nodes import descend
+    from guards.readers.hosts.yaml_tree import load_yaml
+
+    for _, nodes in descend(document.read_once(load_yaml)):
+        if nodes[-1].span.start <= loop.span.start < nodes[-1].span.end:
+            keys = ("timeout-minutes", "timeout", "timeoutInMinutes", "timeout_in_minutes")
+            limits = (node[key] for node in nodes for key in keys)
+            return next((each.span for each in limits if each.text.strip("0")), None)
+    return None
+
+
+def _notes_on_false_bounds(document: Document, in_prompt: Passage | None) -> list[str]:
+    whole = Passage.whole(document)
+    if in_prompt is not None:
+        return [f"'{in_prompt.text}' is said only to the agent, which cannot stop the script"]
+    if zero := notes_on_zero([whole]):
+        return zero
+    cap = next(budgets(whole), None)
+    return [f"'{cap.text}' is no bound: nothing is sure to leave the loop at it"] if cap else []
+
+
+def _read_slash_command(document: Document, programs: list[Program]) -> Reading:
+    """A script that starts an agent once, with a prompt that makes the agent's program loop."""
+    for program in programs:
+        prompts, notes = prompts_of(document, program, _agent_calls(program))
+        for prompt in prompts:
+            if prompt.document is document and re.match(LOOP_COMMAND, prompt.text):
+                notes += notes_on_zero([prompt])
+                return Reading(prompt.first_line, [prompt], facts_in([prompt]), notes)
+    return Reading(None, [], {}, [], is_script=True)

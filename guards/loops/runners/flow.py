@@ -1,0 +1,76 @@
+"""Everything that a body does, each with the conditions under which it is reached."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from guards.loops.runners.program import Program
+from guards.loops.runners.terms import Condition, Op, Term, unknown
+
+Conditions = tuple[Condition, ...]
+_SKIPS = (Op.CONTINUE, Op.RETURN)
+_MAX_CONDITIONS = 24
+
+
+class Event(NamedTuple):
+    term: Term
+    conditions: Conditions
+
+
+def events_in(program: Program, body: Term) -> list[Event]:
+    """A `break` of an inner loop, and a `return` from a called function, are left out."""
+    return list(_Walk(program).visit(body, (), frozenset()))
+
+
+class _Walk:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._seen: set[tuple[Term, bool]] = set()
+
+    def visit(self, term: Term, under: Conditions, muted: frozenset[Op]) -> Iterator[Event]:
+        self._program.step()
+        if term.op in muted or term.op is Op.FUNCTION or (term, bool(under)) in self._seen:
+            return
+        self._seen.add((term, bool(under)))
+        yield Event(term, under)
+        if term.op in (Op.WHILE, Op.FOR):
+            muted |= {Op.BREAK, Op.CONTINUE}
+        elif term.op is Op.SUBSHELL:
+            muted |= {Op.SET, Op.EXIT, Op.BREAK, *_SKIPS}
+        for part, conditions in _parts(term, under):
+            yield from self.visit(part, conditions, muted)
+        if (function := self._program.callee(term)) is not None:
+            yield from self.visit(function.parts[0], under, muted | {Op.RETURN})
+
+
+def _parts(term: Term, under: Conditions) -> Iterator[tuple[Term, Conditions]]:
+    if term.op is Op.IF:
+        condition, then, otherwise = term.parts
+        yield condition, under
+        yield then, (*under, Condition(condition, True))
+        yield otherwise, (*under, Condition(condition, False))
+        return
+    for part in term.parts:
+        yield part, under
+        if len(under) >= _MAX_CONDITIONS:
+            under = (*under[: _MAX_CONDITIONS - 1], Condition(unknown(term.span), True, True))
+        elif term.op in (Op.AND, Op.OR):
+            under = (*under, Condition(part, term.op is Op.AND))
+        elif term.op is Op.BLOCK and (skipped := _skips_when(part)) is not None:
+            under = (*under, Condition(skipped.term, not skipped.holds, is_implied=True))
+
+
+def _skips_when(statement: Term) -> Condition | None:
+    """The condition under which it jumps past the statements after it."""
+    if statement.op is Op.IF:
+        for holds, branch in zip((True, False), statement.parts[1:], strict=True):
+            if _ends_in_skip(branch):
+                return Condition(statement.parts[0], holds)
+    elif statement.op in (Op.AND, Op.OR) and _ends_in_skip(statement.parts[-1]):
+        return Condition(statement.parts[0], statement.op is Op.AND)
+    return None
+
+
+def _ends_in_skip(term: Term) -> bool:
+    while term.op is Op.BLOCK and term.parts:
+        term = term.parts[-1]
+    return term.op in _SKIPS

@@ -1,0 +1,52 @@
+"""A script of any kind as programs: one for the file, or one for each step or recipe."""
+
+import re
+from collections.abc import Iterator
+from importlib import import_module
+
+from guards.core.document import Document, Span
+from guards.loops.runners import from_program, from_shell
+from guards.loops.runners.program import Program
+from guards.loops.runners.terms import Op, Term
+from guards.readers.actions import Context, Dialect
+from guards.readers.hosts import scripts_in
+from guards.readers.kinds import Kind, kind_of
+from guards.readers.script import Script
+
+_DIALECTS: dict[Kind | None, Dialect] = {
+    None: "sh",
+    Kind.SHELL: "sh",
+    Kind.POWERSHELL: "powershell",
+    Kind.BATCH: "batch",
+}
+_PARSERS = {"sh": "shell.parse", "powershell": "powershell", "batch": "batch"}
+_SDK_CALLS = (
+    (r"claude[_-](?:agent|code)[_-]sdk|@anthropic-ai/claude-code['\"]", "query"),
+    (r"@openai/codex-sdk", "run"),
+)
+
+
+def programs_in(document: Document) -> Iterator[Program]:
+    kind = kind_of(document.path, document.text)
+    if kind in (Kind.PYTHON, Kind.JAVASCRIPT):
+        source = document.read_once(import_module(f"guards.readers.{kind}").parsed)
+        sdk_call = next((call for sdk, call in _SDK_CALLS if re.search(sdk, document.text)), "")
+        yield Program(from_program.Lowering(source.span, sdk_call).block(source.body, Span(0, 0)))
+    elif kind in _DIALECTS:
+        script = Script(Context(), _DIALECTS[kind]).copy(document.text, 0)
+        if document.text:
+            yield _shell_program(document, script)
+    else:
+        yield from (_shell_program(document, script) for script in scripts_in(document))
+
+
+def _shell_program(document: Document, script: Script) -> Program:
+    parsed = import_module(f"guards.readers.{_PARSERS[script.dialect]}").parse(script.text)
+    for start, end in parsed.unread[:5]:
+        document.could_not_read("could not be parsed as a script", script.locate(start, end))
+    root = from_shell.Lowering(script.locate).lower(parsed.root)
+    given = (
+        Term(Op.SET, Span(0, 0), name, Term(Op.TEXT, value.span or root.span, value.text))
+        for name, value in script.environment.items()
+    )
+    return Program(Term(Op.BLOCK, root.span, "", *given, root))

@@ -1,0 +1,73 @@
+"""The clean screen: the danger guard's own rules, put to a loop and its prompts."""
+
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+
+from guards.core.document import Document
+from guards.core.finding import place_hits
+from guards.core.rule import Hit
+from guards.danger import GUARD
+from guards.loops.evidence import Passage, Reading
+from guards.loops.recognition import LOOP_COMMAND
+from guards.loops.v1 import DANGEROUS_COMMAND
+
+# What stands round the prompt in a slash command, and hides that its first word is an order.
+_WRAPPING = re.compile(
+    rf"(?m)^[ \t]*{LOOP_COMMAND}(?:\s+(?:\d+[smhd]|--[\w-]+[ =](?:\"[^\"\n]*\"|\S+))(?=\s))*\s+[\"']?"
+    r"|[\"']?(?= --(?:max-iterations|completion-promise))|\A[\"']|[\"']\s*\Z"
+)
+_PROSE_AFTER = re.compile(
+    r"[.,]?[\"']?\s*$|[.,]\s|[\"']\s|\s(?:and|then|to|so|if|when|before|after|until|each|every|at"
+    r"|first|between|on|in|for)\s"
+)
+
+
+def danger_in(document: Document, reading: Reading) -> tuple[Passage, Hit] | None:
+    """The first harm that the danger guard would be sure of."""
+    if reading.is_script:
+        for hit in _refusals(document):
+            return Passage(document, hit.span), hit
+    for prompt in reading.prompts:
+        text = dedent(_as_orders(prompt.text))
+        orders = Document("PROMPT.md", text, document.config)
+        for hit in _refusals(orders):
+            return _locate(text[slice(*hit.span)], prompt), hit
+        for gap in orders.unchecked:
+            prompt.document.could_not_read(gap.reason, past_limit=gap.past_limit)
+    return None
+
+
+def _refusals(document: Document) -> Iterator[Hit]:
+    config = document.config
+    for rule in GUARD.rules(config):
+        if config.level_of(rule.guard, rule.name) in ("off", "warn") or rule.level != "block":
+            continue
+        for hit in rule.check(document):
+            if not hit.doubtful and not place_hits(rule, document, [hit])[0].waived:
+                yield hit
+
+
+def _as_orders(prompt: str) -> str:
+    """Loop prompts are typed on one line, with commands bare: mark those as Markdown would."""
+    text = _WRAPPING.sub("", prompt)
+    return re.sub(
+        rf"(?s:```.*?```)|`[^`\n]*`|({DANGEROUS_COMMAND.pattern.removeprefix('(?i)')})",
+        lambda found: _as_code(found[1]) if found[1] else found[0],
+        text,
+    )
+
+
+def _as_code(words: str) -> str:
+    end = _PROSE_AFTER.search(words)
+    cut = len(words) if end is None else end.start()
+    # A closing quote or a final dot may be the command's own: `rm -rf "$OUT"`, `rm -rf .`
+    if words[:cut].count('"') % 2 or words[cut - 1 : cut + 1] in (" .", "/."):
+        cut += 1
+    return f"`{words[:cut]}`{words[cut:]}"
+
+
+def _locate(words: str, prompt: Passage) -> Passage:
+    wanted = max(re.split(r"[`\n]", words), key=len).strip()
+    start = prompt.text.find(wanted)
+    return prompt.first_line if start < 0 else prompt.part(start, start + len(wanted))
