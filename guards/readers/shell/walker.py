@@ -15,7 +15,7 @@ from guards.readers.shell.outputs import UNKNOWN_OUTPUT
 from guards.readers.shell.state import Option, Options, Outcome, State, merge_outcomes, only
 from guards.readers.shell.variables import look_up
 from guards.readers.shell.wrappers import with_words
-from guards.readers.values import Value, join, known, unknown
+from guards.readers.values import HOME, Origin, Unknown, Value, join, known, unknown
 
 if TYPE_CHECKING:
     from guards.readers.shell.machine import Machine
@@ -65,9 +65,14 @@ class Walker(Flow):
 
         variants = concatenate([expander.fields(word) for word in node.words])
         command = self._bare_command(node, expander, tested)
-        state = expander.state
-        if name == "cd" and self._may_go_home(node, variants):
-            state = state._replace(folder=look_up("HOME", state)[0].fields[0])
+        outcome = self._invoke_each(command, variants, expander.state, tested)
+        if name == "cd" and _may_go_home(node, variants):
+            return outcome.map(lambda state: state._replace(folder_if_cd_failed=HOME))
+        return outcome
+
+    def _invoke_each(
+        self, command: Command, variants: Options, state: State, tested: bool
+    ) -> Outcome:
         # `$RUN rm ...`, where RUN is `echo` until a flag empties it.
         dry = len(variants) > 1 and all(
             _ONLY_SHOWS.search(" ".join(field.text for field in each.fields))
@@ -87,10 +92,7 @@ class Walker(Flow):
             placed = command._replace(
                 span=_span_of(words, command.span), context=self.context(reached)
             )
-            outcome = self.machine.invoke(with_words(placed, words), reached, self, tested)
-            if state is not expander.state and outcome.failure is not None:
-                outcome = Outcome(outcome.failure, outcome.failure)
-            outcomes.append(outcome)
+            outcomes.append(self.machine.invoke(with_words(placed, words), reached, self, tested))
         return merge_outcomes(outcomes)
 
     def pipeline(self, node: syntax.Pipeline, state: State, tested: bool) -> Outcome:
@@ -237,24 +239,20 @@ class Walker(Flow):
 
     def _switch(self, node: syntax.Simple, expander: Expander) -> Operand | None:
         """`if $DRY_RUN`, where the variable holds `true` or `false`."""
-        if len(node.words) == 1 and isinstance(
-            node.words[0].parts[0] if node.words[0].parts else None, syntax.Parameter
-        ):
-            operand = self.operand(node.words[0], expander)
-            if operand.variable and any(
-                each.literal in ("true", "false") for each in operand.values
-            ):
-                return operand
+        match node.words:
+            case (syntax.Word((syntax.Parameter(),)) as word,):
+                operand = self.operand(word, expander)
+                if any(each.literal in ("true", "false") for each in operand.values):
+                    return operand
         return None
 
-    def _may_go_home(self, node: syntax.Simple, variants: Options) -> bool:
-        """`cd $DIR`, unquoted: with DIR empty it succeeds, in the home folder."""
-        match node.words[1:], variants[0].fields[1:]:
-            case (syntax.Word((syntax.Parameter(quoted=False),)),), (Value(parts=(part,)),):
-                return (
-                    not isinstance(part, str) and part.may_be_empty and part.origin.name == "INPUT"
-                )
-        return False
+
+def _may_go_home(node: syntax.Simple, variants: Options) -> bool:
+    """`cd $DIR`, unquoted: with DIR empty it succeeds, in the home folder."""
+    match node.words[1:], variants[0].fields[1:]:
+        case (syntax.Word((syntax.Parameter(quoted=False),)),), (Value((Unknown() as part,)),):
+            return part.may_be_empty and part.origin is Origin.INPUT
+    return False
 
 
 def _plain_text(word: syntax.Word) -> str | None:
