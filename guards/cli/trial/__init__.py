@@ -1,0 +1,1 @@
+"""The commands of `guards trial`, one to a module."""

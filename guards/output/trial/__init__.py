@@ -1,0 +1,1 @@
+"""A trial's plan and results, as text, JSON and a page."""
