@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint demo rates
+.PHONY: test lint demo rates bench
 
 test: lint
 	$(BIN)/guards check --all
@@ -16,6 +16,10 @@ lint: .venv/.installed
 
 demo: .venv/.installed
 	$(BIN)/python examples/demo.py
+
+# CLONES may name repositories whose history is timed too.
+bench: .venv/.installed
+	$(BIN)/python -m benchmarks $(CLONES)
 
 # After a change to a rule, a reader or a fixture.
 rates: .venv/.installed

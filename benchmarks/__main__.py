@@ -1,0 +1,36 @@
+"""Runs every benchmark against a copy of the project installed as a user would install it."""
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import growth, hooks
+from benchmarks.timing import Bench
+from guards.output.table import table
+
+PROJECT = Path(__file__).resolve().parent.parent
+
+
+@click.command()
+@click.argument("clones", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(clones: tuple[Path, ...]) -> None:
+    """CLONES are repositories whose history is replayed besides a generated one."""
+    click.echo(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
+        f"load {os.getloadavg()[0]:.1f}, Python {platform.python_version()}"
+    )
+    with tempfile.TemporaryDirectory(prefix="guards-bench-") as folder:
+        bench = Bench.install(PROJECT, Path(folder))
+        rows = [*hooks.measure(bench), *growth.measure(bench, clones)]
+    click.echo(table(["work", "measured", "target"], rows))
+    click.echo()
+    subprocess.run([sys.executable, "-m", "benchmarks.meter"], cwd=PROJECT, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""Generated input. The scripts are text: nothing runs them."""
+
+from collections.abc import Iterator
+
+_STEP = """
+# Builds part {n} and copies the result into the release folder.
+build_part_{n}() {{
+  local name="$1" flags=("--jobs" "4")
+  if [[ -z "$name" || ! -d "src/$name" ]]; then
+    echo "no such part: $name" >&2
+    return 1
+  fi
+  case "$MODE" in
+    debug) flags+=("--debug") ;;
+    *) flags+=("--release") ;;
+  esac
+  rm -rf "$OUT/$name" && mkdir -p "$OUT/$name"
+  for file in "src/$name"/*.c; do
+    cc "${{flags[@]}}" -c "$file" -o "$OUT/$name/$(basename "$file" .c).o"
+  done
+  grep -c warning "$OUT/$name.log" | tee -a "$OUT/summary.txt"
+}}
+build_part_{n} part{n}
+"""
+
+
+def script(size: int, seed: int = 0) -> str:
+    """A build script of about `size` bytes. It deletes things, so no filter can pass it over."""
+    head = '#!/usr/bin/env bash\nset -euo pipefail\nOUT="${OUT:-build}"\nMODE="${MODE:-release}"\n'
+    steps = range(seed * 1000, seed * 1000 + max(size // len(_STEP), 1))
+    return head + "".join(_STEP.format(n=n) for n in steps)
+
+
+def history(commits: int) -> str:
+    """For `git fast-import`. One commit in ten edits a script, two a module, the rest a text."""
+    return "".join(_commits(commits))
+
+
+def _commits(count: int) -> Iterator[str]:
+    for n in range(count):
+        if n % 10 == 0:
+            path, text = f"scripts/build{n % 70}.sh", script(2000, n)
+        elif n % 10 < 3:
+            path = f"src/module{n % 200}.py"
+            text = "".join(f"def step_{k}(x):\n    return x + {n + k}\n\n\n" for k in range(40))
+        else:
+            path, text = f"docs/page{n % 300}.md", f"Revision {n} of this page.\n" * 60
+        yield (
+            f"commit refs/heads/main\ncommitter Bench <bench@example.com> {1700000000 + n} +0000\n"
+            f"data 5\nEdit\nM 644 inline {path}\ndata {len(text)}\n{text}\n"
+        )
