@@ -16,13 +16,7 @@ GUARD_NAMES = ("danger", "spend", "closeout", "loops", "weakening")
 
 
 def load_guards(names: Iterable[str] = GUARD_NAMES) -> list[Guard[Any]]:
-    guards = []
-    for name in names:
-        try:
-            guards.append(import_module(f"guards.{name}").GUARD)
-        except (ModuleNotFoundError, AttributeError):  # UNBUILT
-            continue
-    return guards
+    return [import_module(f"guards.{name}").GUARD for name in names]
 
 
 def all_rules(config: Config = DEFAULT_CONFIG) -> list[AnyRule]:

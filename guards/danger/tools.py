@@ -10,7 +10,7 @@ from guards.readers.shell.wrappers import with_words
 
 _LAUNCHERS = re.compile(r"python[\d.]*|py|php|node|ruby|yarn|pnpm|bun|sail|symfony|spring|dotnet")
 _REMOTE_LAUNCHERS = ("heroku", "railway", "dokku")
-# A program in a variable that is named after it, as in `$(KUBECTL)`.
+# A program in a variable that is named after it, as in `$(FLYCTL)`.
 _VARIABLE = re.compile(r"\$\{([a-z]+)(?:_(?:bin|cmd|cli|exe|path))?\}")
 _SCRIPT = re.compile(r"\.(?:py|js|rb|phar)$")
 # Flags that choose an account or a place, and so may stand in the middle of a verb.
@@ -52,7 +52,7 @@ def launched(command: Command) -> Command:
 def use_of(command: Command, table: Iterable[Use]) -> Use | None:
     """The first row that the command fits and would carry out without asking anyone."""
     for use in table:
-        if command.name not in use.programs.split():
+        if f" {command.name} " not in f" {use.programs} ":
             continue
         pattern = rf"(?:{use.verb})(?: |$)"
         if use.verb and not any(re.match(pattern, verb) for verb in _verbs(command)):

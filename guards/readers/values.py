@@ -49,6 +49,8 @@ class Value(NamedTuple):
     @property
     def text(self) -> str:
         """The text with each unknown written as `${name}`, for matching and for messages."""
+        if len(self.parts) == 1 and isinstance(self.parts[0], str):
+            return self.parts[0]
         return "".join(
             part if isinstance(part, str) else f"${{{part.name}}}" for part in self.parts
         )
