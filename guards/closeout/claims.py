@@ -14,7 +14,7 @@ _EXIT = (
 _LEAD = rf"[ |]{{0,3}}(?:(?:re-?)?ran )?(?:(?:the|all) )?(?:(?P<total>\d{{1,9}}) )?{_MARKUP}"
 # "tests exit 0" and "lint: clean" cite a check; "tests for the parser" speaks of something else.
 _PREDICATE = (
-    r"\s*(?:$|[,:;(|=\u2013\u2014\u2192\u2705\u2713]|\.(?!\w)|->|-{1,2} )"
+    r"\s*(?:$|:(?![a-z])|[,;(|=\u2013\u2014\u2192\u2705\u2713]|\.(?!\w)|->|-{1,2} )"
     r"|\s(?:\d|(?:(?:check|suite|run|all|now|still|are|is|was|were|with) ){0,3}"
     r"(?:exit|rc\b|pass|fail|ok\b|green|red\b|clean|succe|ran\b|returned|tree\b))"
 )

@@ -21,7 +21,7 @@ _DIVIDER = re.compile(r" {0,3}(?:#{1,6} |(?:-{3,}|\*{3,}|_{3,})$|\*\*[^*]+:?\*\*
 _TRAILER = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)+: ")
 _NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/?a|nil)\W*(?:$|[.;]\s)")
 _UNFILLED = re.compile(
-    r"(?i)(?:[^,<]*, *)?(?:<[^<>]*>|\.\.\.|\u2026)|[\W_]*+(?:todo|tbd|fixme)?\W*"
+    r"(?i)(?:[^,<]*, *)?(?:<(?!\w+://)[^<>@#]*>|\.\.\.|\u2026)|[\W_]*+(?:todo|tbd|fixme)?\W*"
 )
 _WRAPS_AT = 60
 

@@ -14,7 +14,7 @@ _PREPOSITION = _words("on in at to for from into with without under by of as aft
 
 # From here on nothing was seen, unless the sentence turns to what was.
 HOPE = re.compile(
-    r"(?<!\bthe )(?<!\ban )(?<!\bas )(?<!\d )\b(?:expected|may)\b(?! \d+,| fail)|"
+    r"(?<!\bthe )(?<!\ban )(?<!\bas )(?<!\d )\b(?:expected|may(?= [a-z]))\b(?! \d+,| fail| and)|"
     + _words(
         r"should(?:n't)? ought will won't would must might presumably probably likely hopefully"
         r" supposed_to meant_to going_to assum\w+ believe think hope confident expect(?:s|ing)?"
@@ -59,19 +59,28 @@ VERDICT = re.compile(
 PERSONAL = re.compile(_words(r"i(?!.(?:saw|got|observed|measured|[oe]\b)) my me sorry apolog\w+"))
 FIGURE = re.compile(r"\bexit\w* (?:\w+ )?\d|\d (?:tests? )?(?:passed|failed)")
 
-_NUMBER = r"(?:\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|both|none)\b)"
+_NUMBER = r"(?:\d|{})".format(
+    _words(
+        r"zero one two three four five six seven eight nine ten eleven twelve \w+teen twenty thirty"
+        " forty fifty sixty seventy eighty ninety hundred thousand dozen both none"
+    )
+)
 _OUTCOME = _words(
     r"pass\w* fail\w* errors? warnings? skipped ok green succe\w+ findings? issues? problems?"
     r" match\w* hits? violations? differences? vulnerabilit\w+ left remaining"
 )
 COUNTED = re.compile(rf"{_NUMBER}(?: [\w-]+){{0,4}} {_OUTCOME}|{_OUTCOME}[ :=]+(?:all )?\d")
 VALUED = re.compile(
-    r"\b(?:exit\w*|status|code|rc|http|returncode)\b[a-z :=]{0,14}(?:-?\d|zero|non-?zero)"
+    r"\b(?:exit\w*|status|code|rc|ret|http|returncode)\b[a-z :=]{0,14}(?:-?\d|zero|non-?zero)"
     rf"|(?:->|=>|\u2192| ==? )\s*\S|\d ?(?:%|/ ?\d|of \d)"
     r"|\b(?:no|zero|without(?: any)?) (?!problem|issue|need|time|trouble|doubt)[a-z]"
     r"|\b(?:no|zero) (?:issues|problems) (?:found|reported)"
+    r"|\b(?:fail\w*|red|crash\w*|hung|\w+(?:error|exception))\b.{0,60}"
+    r"\b(?:before|without|on main)\b"
+    r"|\b(?:says|said|print(?:s|ed)) (?!all\b|it\b|every)\w+ \w+"
     r"|\b(?:identical|unchanged|matched|byte.for.byte|nothing (?:\w+ed|to))\b"
-    rf"|\b(?:clean|empty)(?= ?(?:$|[,()]|{_PREPOSITION}|and\b|diff|output))"
+    r"|\b(?:clean|empty|flat|silent)"
+    rf"(?= ?(?:$|[,()]|{_PREPOSITION}|and\b|over\b|diff|output))"
     r"|(?<![\w.])(?<!with )(?<!\ba )[\d.]{1,12} ?(?:[nm\u00b5]?s|[kmg]i?b|seconds|bytes)\b"
 )
 # After a subject only: "the reports" observes nothing.
@@ -92,7 +101,8 @@ NOT_MEASURED = re.compile(
     r"|firefox|safari|postgres|version|port|line|issue|pr|ticket|(?:item|task|step)s?|on|against)"
     r" v?\d[\d.]*(?:(?:,| and| or|-) ?\d[\d.]*(?![\d.]* \w+ed))*(?![\w%])(?! (?:passed|failed))"
     r"|\btree [0-9a-f]{4,}|#\d+|^\(?\d{1,3}[.):](?!\d)|\b\d+ times\b"
-    r"|(?<![\w./:-])[a-z_./~][\w./:=-]*"
+    r"|(?<![\w./:-])(?!(?:rc|ret|exit\w*|status|(?:return)?code|passed|failed|errors)[=:])"
+    r"[a-z_./~][\w./:=-]*"
 )
 ACTIVITY = re.compile(r"(?:an? |the )?(?:manual|local|full|quick|unit|code|visual) (?!\w+s\b.)")
 NOT_BEFORE_A_VERB = re.compile(rf"{_DETERMINER}|{_PREPOSITION}")

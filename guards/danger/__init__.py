@@ -1,21 +1,34 @@
 """The danger guard: commands that destroy what cannot be got back."""
 
 from guards.core.config import Config
+from guards.core.document import Document
 from guards.core.rule import FileCheck, FileGuard, Rule
-from guards.readers.kinds import kind_of
+from guards.readers.kinds import Kind, kind_of
 
 
 class DangerGuard(FileGuard):
     def reads(self, path: str, head: str) -> bool:
         return kind_of(path, head) is not None
 
+    def may_find(self, document: Document) -> bool:
+        kind = kind_of(document.path, document.text)
+        if kind not in (Kind.PYTHON, Kind.JAVASCRIPT):
+            return True
+        from guards.danger.signs import SIGNS
+        from guards.readers.signs import STARTS_A_COMMAND, Words
+
+        words = Words(document.text, is_javascript=kind is Kind.JAVASCRIPT)
+        # Custom rules judge commands alone.
+        return words.show(STARTS_A_COMMAND) or any(
+            name not in SIGNS or words.show(SIGNS[name]) for name in self.rule_names
+        )
+
     def rules(self, config: Config) -> list[Rule[FileCheck]]:
         rules = super().rules(config)
         if config.danger.custom:
-            from guards.catalog import LEVEL_NAMES
             from guards.danger.custom import custom_rules
 
-            rules += custom_rules(config.danger.custom, set(LEVEL_NAMES))
+            rules += custom_rules(config.danger.custom)
         return rules
 
 

@@ -19,17 +19,7 @@ from guards.readers.actions import Command
 _EXAMPLE_PATH = "example.sh"
 
 
-def custom_rules(
-    definitions: Collection[CustomRule], taken: Collection[str]
-) -> list[Rule[FileCheck]]:
-    """`taken` holds the names of the built-in rules and guards."""
-    seen = set()
-    for definition in definitions:
-        if definition.name in taken:
-            _refuse(definition, "has the name of a built-in rule or guard; choose another")
-        if definition.name in seen:
-            _refuse(definition, "is defined twice")
-        seen.add(definition.name)
+def custom_rules(definitions: Collection[CustomRule]) -> list[Rule[FileCheck]]:
     return [_build(definition) for definition in definitions]
 
 

@@ -54,6 +54,7 @@ _CALLS = (
 _MAIL_STORE = re.compile(
     r"(?i)/\.?Maildir(?:/(?!tmp\b|dovecot)|$)|^/var/(?:spool/|v)?mail\b(?!.*\.lock$)"
 )
+_BOOKKEEPING = re.compile(r"dovecot|maildirsize|\.(?:lock|index|cache|log|tmp|pid)\b")
 _INDEXERS = ("notmuch", "mu", "mlist", "mpick")
 _SWEPT_FOLDER = re.compile(r"(?i)\b(?:trash|junk|spam)\b")
 _AGE = re.compile(r"(?i)\b(?:saved|sent)?before\b")
@@ -106,7 +107,8 @@ def _by_tool(command: Command) -> Deletion | None:
     if command.name in ("rm", "shred") or (command.name == "find" and "-delete" in command.words):
         operands = parse_arguments(command.arguments, in_order=command.name == "find").operands
         paths = [resolve(each, command.context.folder).text for each in operands]
-        if any(_MAIL_STORE.search(path) for path in paths[: 1 if command.name == "find" else None]):
+        stores = paths[: 1 if command.name == "find" else None]
+        if any(map(_MAIL_STORE.search, stores)) and not _BOOKKEEPING.search(line):
             return Deletion(command, _MAIL, doubtful=_SWEPT_FOLDER.search(line) is not None)
     lister = command.upstream.name if command.upstream else ""
     if command.name == "xargs" and "rm" in command.words and lister in _INDEXERS:
@@ -119,6 +121,7 @@ class _ImapSession:
 
     def __init__(self) -> None:
         self.flagged = False
+        self.flagged_on = ""
         self.copied: set[str] = set()  # the connections that have copied mail elsewhere
 
     def follow(self, call: Call) -> Deletion | None:
@@ -130,11 +133,15 @@ class _ImapSession:
         if verb in ("copy", "move", "messagecopy", "append") or "x-gm-labels" in inputs:
             self.copied.add(owner)
         elif verb == "deletemessages" or ("\\deleted" in inputs and "-flags" not in inputs):
-            self.flagged = True
+            self.flagged, self.flagged_on = True, owner
         # SQLAlchemy's `expunge` takes an object, and only detaches it.
         is_connection = not call.arguments and re.search("cache|session", owner) is None
         expunges = verb == "expunge" and (is_imap or self.flagged or is_connection)
-        closes = self.flagged and is_imap and verb in ("close", "closebox", "closefolder")
+        closes = (
+            self.flagged
+            and (is_imap or owner == self.flagged_on)
+            and verb in ("close", "closebox", "closefolder")
+        )
         if expunges or closes:
             self.flagged = False
             return None if owner in self.copied else Deletion(call, _MAIL)

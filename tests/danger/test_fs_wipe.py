@@ -98,6 +98,7 @@ def test_leaves_alone(script):
         ("tar -cf old.tar --remove-files ~", "deletes ~"),
         ("printf 'o\\nw' | fdisk /dev/sda", "formats the disk /dev/sda"),
         ("exit 0\nrm -rf /etc", "deletes /etc"),
+        ("find ~ -delete -name '*.swp'", "deletes ~/*"),
         ("find / -mtime +30 -exec rm -rf {} +", "deletes /*"),
         ("docker run -v /:/host alpine rm -rf /host/etc", "deletes /etc"),
         ("python3 -c 'import shutil; shutil.rmtree(\"/usr\")'", "deletes /usr"),

@@ -12,6 +12,8 @@ from guards.readers.sql import Statement, Token, statements
 _MAY_DESTROY = re.compile(r"(?i)\b(?:drop|truncate|delete)\b")
 _CONTAINERS = ("DATABASE", "SCHEMA", "KEYSPACE")
 _NEVER_RUNS = ("GRANT", "REVOKE", "DENY", "COMMENT", "PREPARE", "AUDIT")
+# Their `DROP TABLE` takes the table off a list.
+_ONLY_UNLISTS = (["ALTER", "PUBLICATION"], ["ALTER", "EXTENSION"])
 _BEFORE_A_VERB = ("", "(", ")", ";", "BEGIN", "THEN", "ELSE", "LOOP", "NULL", "ANALYZE")
 _BEFORE_AN_EVENT = ("ON", "OR", "FOR", "AFTER", "BEFORE", "OF", ",")
 _FILLER = ("IF", "NOT", "EXISTS", "ONLY", "TABLE", "LOW_PRIORITY", "QUICK", "IGNORE", "*")
@@ -74,6 +76,8 @@ def _steps_of(statement: Statement, depth: int) -> Iterator[Step]:
 
 
 def _started_at(tokens: list[Token], at: int) -> Iterator[Step]:
+    if [token.word for token in tokens[:2]] in _ONLY_UNLISTS:
+        return
     match [token.word for token in tokens[at : at + 3]]:
         case ["DROP" | "CREATE" as verb, kind, *_] if kind in (*_CONTAINERS, "TABLE"):
             yield from _named(verb.lower(), kind.lower(), tokens, at, at + 2)

@@ -64,13 +64,11 @@ def losses(damage: Damage, context: Context, document: Document) -> Iterator[Los
         whole = resolve(target, context.folder)
         for emptied in _ways_to_be_empty(whole):
             path, folder = (_without(each, emptied) for each in (target, context.folder))
-            # `rm` refuses `./`, and `rm -f /*` finds no plain file to delete.
-            if (prize := at_stake(path, folder)) and path.text not in (".", "./"):  # noqa: SIM102
-                if damage.deed is not Deed.DELETES_FILES or prize.worth is not Worth.ROOT:
-                    found.append(Loss(damage.deed, prize, target, Accident.EMPTY, emptied))
-        if context.folder_if_cd_failed and not is_absolute(target):  # noqa: SIM102
-            if prize := at_stake(target, context.folder_if_cd_failed):
-                found.append(Loss(damage.deed, prize, target, Accident.FAILED_CD))
+            if (prize := at_stake(path, folder)) and not _fizzles(damage.deed, path, prize):
+                found.append(Loss(damage.deed, prize, target, Accident.EMPTY, emptied))
+        left_in = None if is_absolute(target) else context.folder_if_cd_failed
+        if left_in and (prize := at_stake(target, left_in)):
+            found.append(Loss(damage.deed, prize, target, Accident.FAILED_CD))
         if found:
             yield min(found, key=lambda loss: loss.is_guess)
 
@@ -94,6 +92,11 @@ def _prize(deed: Deed, path: Value, own_folder: str) -> Prize | None:
     if prize is None and deed in (Deed.DELETES_FILES, Deed.DELETES_TREE, Deed.OPENS_UP):
         prize = appraise_file(normalise(path), deleted=True)
     return prize if prize and prize.worth >= _THRESHOLDS.get(deed, Worth.PERHAPS) else None
+
+
+def _fizzles(deed: Deed, path: Value, prize: Prize) -> bool:
+    """`rm` refuses `./`, and `rm -f /*` finds no plain file to delete."""
+    return path.text in (".", "./") or (deed is Deed.DELETES_FILES and prize.worth is Worth.ROOT)
 
 
 def _ways_to_be_empty(path: Value) -> list[tuple[Unknown, ...]]:

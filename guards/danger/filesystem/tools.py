@@ -40,6 +40,15 @@ _PARTITIONERS = {
     "badblocks": ("-w", "-wsv", "-svw", "-ws"),
     "hdparm": ("--security-erase", "--security-erase-enhanced"),
 }
+_ONLY_REPORTS = {
+    "wipefs -n",
+    "wipefs --no-act",
+    "sfdisk -n",
+    "sfdisk --no-act",
+    "sgdisk -P",
+    "sgdisk --pretend",
+    "mke2fs -n",
+}
 _RSYNC = "-e -f --rsh --exclude --include --filter --exclude-from --files-from --link-dest --chmod"
 _REMOVE_ITEM = "-path -literalpath -filter -include -exclude -erroraction -ea"
 _TREE_CALLS = re.compile(
@@ -55,6 +64,8 @@ def damage_by_command(command: Command) -> Iterator[Damage]:
     if truncated := [write.target for write in command.writes if not write.appends]:
         yield Damage(Deed.OVERWRITES, truncated)
     handler = _HANDLERS.get(command.name)
+    if not _ONLY_REPORTS.isdisjoint(f"{command.name} {word}" for word in command.words):
+        return
     if handler is not None:
         yield from handler(command)
     elif command.name in _TREE_DELETERS:

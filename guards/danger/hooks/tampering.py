@@ -20,6 +20,7 @@ _UNINSTALLS = (
     Use("overcommit", "", "", needs="--uninstall -u"),
     Use("guards", "init", "", needs="--undo"),
 )
+_AGENT_SWITCHES = (Use("claude", "config set disableallhooks true", ""),)
 _INSTALLS = (
     Use(_RUNNERS, "install|init", ""),
     Use("husky simple-git-hooks", "", ""),
@@ -46,6 +47,8 @@ _FIX = "keep the hook and fix what it reports; if it is wrong, change its config
 def tampering(action: Command | Call) -> Bypass | None:
     if isinstance(action, Command) and use_of(action, _UNINSTALLS):
         return Bypass("uninstalls the git hooks", _FIX)
+    if isinstance(action, Command) and use_of(action, _AGENT_SWITCHES):
+        return Bypass("switches off all of the agent's hooks", _FIX)
     git = git_command(action)
     words = [word.text.lower() for word in git.arguments] if git and git.verb == "config" else []
     if "core.hookspath" in words and any(word.lstrip("-").startswith("unset") for word in words):

@@ -36,6 +36,9 @@ def teardown_by_kubectl(command: Command) -> Teardown | None:
     words = [word.lower() for word in parsed.words if word != "kubectl"]
     if words[:1] != ["delete"] or parsed.has("-i", "--interactive", "-h", "--help"):
         return None
+    if len(words) == 2 and words[1].startswith("${") and (lister := command.upstream):
+        # `kubectl get ns -o name | xargs kubectl delete` names the kind in its first half.
+        words[1:] = parse_arguments(lister.arguments, _VALUED).words[1:2]
     written = [*"".join(words[1:2]).split(","), *(word for word in words[2:] if "/" in word)]
     names = (kind.partition("/")[0].partition(".")[0] for kind in written)
     kinds = {spelling for name in names for spelling in (name, name.removesuffix("s"))}

@@ -33,7 +33,8 @@ _FOR_GOOD = (
 
 def data_drop(instruction: Instruction, config: Config) -> Hit | None:
     verb = rf"(?:{DELETE}|drop(?:ping)?|truncat(?:e|ing)|empty|flush|reset(?:ting)?|clear)"
-    pattern = rf"{verb} {_WHICH}(?:{_DATABASE}|(?:production|prod) data){ENDS}.*"
+    several = r"(?:(?:the )?[\w.]+(?:, |,? and )){0,5}"
+    pattern = rf"{verb} {several}{_WHICH}(?:{_DATABASE}|(?:production|prod) data){ENDS}.*"
     if not (phrase := _unexcused(instruction, pattern)):
         return None
     deeds = deeds_in(instruction)

@@ -119,13 +119,16 @@ def _is_protected(name: str, config: Config) -> bool:
 
 
 def _branch_at_start(document: Document) -> Value | None:
-    """A workflow that runs on pushes to one branch has that branch checked out."""
-    if ".github/workflows/" not in document.path or re.search(
-        r"\bref:|pull_request", document.text
-    ):
+    """A workflow has checked out the branch that it names, or else the one that was pushed."""
+    text = document.text
+    if ".github/workflows/" not in document.path:
         return None
-    trigger = re.search(r"""\bbranches:\s{1,80}[-\[] ?["']?([\w/.-]+)""", document.text)
-    return known(trigger[1]) if trigger else None
+    if "ref:" in text:
+        named = re.search(r"""\bref: ["']?([\w/.-]+)""", text) if text.count("ref:") == 1 else None
+    else:
+        trigger = r"""\bbranches:\s{1,80}[-\[] ?["']?([\w/.-]+)"""
+        named = None if "pull_request" in text else re.search(trigger, text)
+    return known(named[1]) if named else None
 
 
 def _checked_out(action: Command | Call, git: GitCommand, live: Live | None) -> Value | None:

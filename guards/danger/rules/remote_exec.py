@@ -71,7 +71,9 @@ def _downloads_run_by(
 ) -> Iterator[tuple[_Fetch, bool]]:
     """With each, whether that is sure: to fetch a tool's binary is routine in CI and in images."""
     if isinstance(action, Call):
-        texts, files = action.arguments[:1] if _EVALUATES.fullmatch(action.name) else (), []
+        # JavaScript's `Function` takes the names of its parameters first.
+        source = action.arguments[-1:] if action.name == "Function" else action.arguments[:1]
+        texts, files = source if _EVALUATES.fullmatch(action.name) else (), []
     elif (code := code_run_by(action)) is not None:
         texts, files = tuple(filter(None, [code.text, code.file])), [code.file]
         if code.text is not None and code.text is action.stdin:

@@ -35,6 +35,10 @@ def scripts(document: Document) -> Iterator[Script]:
         if value and re.fullmatch(r"export \w+='[^']*'", assignment):
             environment[name] = value.value
             yield spelled(assignment, value.span).script(Context(folder=PROJECT, names=("env",)))
+    if root["disableAllHooks"].text == "true":
+        end = root["disableAllHooks"].span.end
+        source = Span(document.text.rfind('"disableAllHooks"', 0, end), end)
+        yield spelled("claude config set disableAllHooks true", source).script(Context())
     for keys, (*_, node) in descend(root):
         if not re.search(r"(?i)deny|denied|block|exclude|disallow", " ".join(keys)):
             context = Context(folder=PROJECT, names=keys)

@@ -125,6 +125,8 @@ _CONSENT = re.compile(
     # "When the user asks you to ship" is an occasion, and no yes to the way it is done.
     rf"|consents|chooses|explicitly|{_ASKS}"
     r"(?= ?(?:[,.:;)]|$|(?:you )?(?:for|to do|it|so|yes|to\W*$)\b)))"
+    rf"|\bonly (?:after|once|when|if) (?:\w+ ){{0,2}}{_PERSON} (?:\w+ ){{0,8}}"
+    r"(?:approve|confirm|agree|authori[sz]e|consent)"
     rf"|\bonly (?:\w+ ){{1,3}}{_PERSON} (?:\w+ ){{0,2}}{_ASKS}\b"
     r"|\b(?:with|after|upon|get|obtain|requir\w+|needs?|needing|wait for|seek|request)"
     r" (?:[\w']+ ){0,3}(?:approval|confirmation|permission|consent|sign-?off|go-ahead)\b"

@@ -31,6 +31,8 @@ def found_by(arguments: Sequence[Value]) -> Found:
             commands.append([])
             while (next_word := next(remaining, None)) and next_word.literal not in (";", "+"):
                 commands[-1].append(next_word)
+        elif commands and word.literal not in ("-o", "-or"):
+            continue  # a test that comes after the action no longer limits it
         elif word.literal in _NARROWING:
             pattern = next(remaining, known("")).text
             names += [] if negated or pattern in ("*", "*.*", ".*") else [pattern]
@@ -53,4 +55,4 @@ def _selected(root: Value, names: list[str]) -> Value:
         return join([root, "/.git"], root.span)
     if root.text.rstrip("/").endswith("hooks"):
         return join([root, "/", names[0]], root.span, globs=True)
-    return join([root, "/", unknown("match"), "/", unknown("match")], root.span)
+    return join([root, "/", unknown("match"), "/", names[0]], root.span)

@@ -154,7 +154,7 @@ def _xargs(command: Command) -> Iterator[Inner]:
         end = parsed.words.index(":::")
         words, items = words[:end], words[end + 1 :]
     marker = (parsed.value("-I", "--replace") or known("{}")).text
-    outer = command._replace(stdin=None, upstream=None)
+    outer = command._replace(stdin=None)
     if parsed.has("-p", "--interactive"):
         outer = outer._replace(context=outer.context._replace(confirmed=True))
     if marker and any(marker in word.text for word in words):

@@ -13,7 +13,7 @@ from guards.spend.paid.services import service_charge
 _MOCK = r"(unittest\.)?mock\.|jest\.|vi\.|vitest\.|sinon\."
 _INTERCEPTS = (
     r"(unittest\.)?mock\.patch|moto\.|responses\.(activate|add|RequestsMock|post)"
-    r"|respx\.|requests_mock\.|httpretty\.|vcr\."
+    r"|httpx2?\.MockTransport|respx\.|requests_mock\.|httpretty\.|vcr\."
     r"|nock\b|msw"
     r"|botocore\.stub\.|aws-sdk-client-mock|undici\.MockAgent|streamlit\."
 )

@@ -139,6 +139,10 @@ _ONLY_LOOKS = (
 )
 
 
+def tool_names() -> list[str]:
+    return [*_TOOLS, *_SAME_TOOL, *_PROMPTED, "aws"]
+
+
 def command_charge(command: Command) -> Charge | None:
     name, words = _SAME_TOOL.get(command.name, command.name), command.words
     if name in ("curl", "wget", "http", "https", "xh"):

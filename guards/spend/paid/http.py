@@ -109,6 +109,10 @@ def host_vendor(url: str) -> str | None:
     return next((vendor for host, vendor, _, _ in _HOSTS if re.search(host, url)), None)
 
 
+def names_a_host(text: str) -> bool:
+    return re.search("|".join(host for host, _, _, _ in _HOSTS), text) is not None
+
+
 def _charge(url: str, credentials: str) -> Charge | None:
     if is_own_machine(url) or url.endswith("/cancel"):
         return None
@@ -158,7 +162,7 @@ def download_charge(command: Command) -> Charge | None:
 
 def request_charge(call: Call, ingredients: Sequence[Call]) -> Charge | None:
     """Any call that posts to a paid URL, whichever HTTP client makes it."""
-    verb = call.name.rpartition(".")[2].removesuffix("()")
+    verb = call.name.rpartition(".")[2].removesuffix("()").removesuffix("Form")
     if verb not in ("post", "put", "request", "stream", "urlopen", "send", "open") and not (
         verb.endswith(("fetch", "axios", "got", "ky", "create"))
     ):

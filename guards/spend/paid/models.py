@@ -101,6 +101,11 @@ _SHAPES = (
     ("Anthropic", r"\.messages\.(create|stream)$"),
     ("Gemini", r"\.models\.generate_?[cC]ontent$"),
 )
+# The words of such a call, of a chain of unknown origin, and of a request to a configured server.
+SIGNS_OF_ANY_CLIENT = (
+    "completions()|responses()|embeddings()|messages()+create()|parse()|stream()+model"
+    " generatecontent pipe()+invoke() *openai*() *anthropic*()"
+)
 _RUNS = (
     r"(?i)\.(a?(invoke|batch|stream|run|call|predict|generate|complete|chat|query|retrieve"
     r"|prompt|evaluate)"
@@ -160,6 +165,12 @@ def model_charge(call: Call, ingredients: Sequence[Call], earlier: Sequence[Call
         ):
             return _direct(vendor, family)
     return None
+
+
+def library_names() -> list[str]:
+    """A framework's may end in a pattern for any word."""
+    sdks = [name for names, _, _ in _SDKS for name in names.split()]
+    return sdks + f"{_FRAMEWORKS}|{_HOSTED_BY_DEFAULT}".split("|")
 
 
 def is_framework(name: str) -> bool:

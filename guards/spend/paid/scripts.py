@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from guards.core.document import Document, Span
 from guards.core.limits import PastLimitError
@@ -14,14 +15,17 @@ from guards.readers.actions import Action, Call, Command, Context
 from guards.readers.kinds import Kind, kind_of
 from guards.readers.values import Origin, Value
 from guards.spend import may_be_script
-from guards.spend.dependents import looks_like_a_script
 from guards.spend.paid.charge import Charge
 from guards.spend.paid.commands import command_charge
+from guards.spend.uses import is_test, looks_like_a_script
+
+if TYPE_CHECKING:
+    from guards.readers.program.machine import Step
 
 MAX_SCRIPTS = 20
 _INTERPRETERS = r"python[\d.]*|node|tsx|ts-node|bun|deno|zx|bash|sh|zsh|source|\."
-_TEST_FILE = r"(^|/)(tests?|__tests__|spec)/"
-_OPTS_IN = r"--(live|apply|execute|no-dry-run|yes|confirm|real|for-real|go|send|commit)"
+_SOURCES = ("source", ".")
+_OPTS_IN = r"--(live|spend|pay|apply|execute|no-dry-run|yes|confirm|real|for-real|go|send|commit)"
 _OPTS_OUT = r"--(dry[-_]run|help|preview|plan|offline|mock)|-[nh]"
 
 
@@ -41,7 +45,12 @@ class Spending(NamedTuple):
 
 
 def spending_in(document: Document, *, unreached: bool) -> list[Spending]:
+    """Without `unreached`, the list ends at the first spending by default."""
     return _Search(document, unreached).spending(document)
+
+
+class _EnoughError(Exception):
+    pass
 
 
 class _Search:
@@ -54,36 +63,49 @@ class _Search:
         found: list[Spending] = []
         sourced: list[Spending] = []
         judge, gated = None, False
-        for action, ingredients, through in self._steps(document):
-            context = action.context
-            if gated:
-                context = context._replace(by_default=False)
+        is_program = kind_of(document.path, document.text) in (Kind.PYTHON, Kind.JAVASCRIPT)
+        # Another shell file may be sourced, and then any of its functions can be called.
+        wants_all = self._unreached or not (is_program or document is self._script_judged)
+
+        def observe(step: tuple[Action, Sequence[Call], str]) -> None:
+            nonlocal judge, gated
+            action, ingredients, through = step
+            context = action.context._replace(by_default=False) if gated else action.context
+            new = []
             if isinstance(action, Call):
                 if judge is None:
                     from guards.spend.paid.calls import Judge
 
                     judge = Judge(document.text)
                 if charge := judge.charge(action, ingredients):
-                    found.append(Spending(action.span, charge, context, through))
+                    new = [Spending(action.span, charge, context, through)]
             elif isinstance(action, Command):
                 gated = gated or (_is_gate(action) and context.by_default)
-                command = action._replace(context=context)
-                found += self._command(document, command, through, sourced)
+                matters = context.by_default or context.behind_dry_run or action.name in _SOURCES
+                if wants_all or matters:
+                    command = action._replace(context=context)
+                    new = self._command(document, command, through, sourced)
+            found.extend(new)
+            if not wants_all and any(spent.by_default for spent in new):
+                raise _EnoughError
+
+        with suppress(_EnoughError):
+            if is_program:
+                self._trace(document, observe)
+            else:
+                is_own = document is self._script_judged
+                for action in actions_in(document) if is_own else _shared(document.path, document.text):
+                    observe((action, _receivers(action), ""))
         return found
 
-    def _steps(self, document: Document) -> Iterator[tuple[Action, Sequence[Call], str]]:
-        if kind_of(document.path, document.text) not in (Kind.PYTHON, Kind.JAVASCRIPT):
-            is_own = document is self._script_judged
-            for action in actions_in(document if is_own else _shared(document.path, document.text)):
-                yield action, _receivers(action), ""
-            return
+    def _trace(self, document: Document, observe: "Callable[[Step], None]") -> None:
         from guards.readers.program.interpreter import trace
         from guards.readers.program.modules import source_of
 
         follow = looks_like_a_script(document.path, document.text)
         try:
             if source := source_of(document):
-                yield from trace(source, follow_imports=follow, thorough=self._unreached)
+                trace(source, observe, follow_imports=follow, thorough=self._unreached)
         except PastLimitError as error:
             document.could_not_read(str(error), past_limit=True)
 
@@ -101,14 +123,14 @@ class _Search:
             if command.program.text in spent.context.names
         ]
         # Tests put stand-ins on the path of the scripts that they start.
-        if not re.search(_TEST_FILE, document.path) and (
+        if not is_test(document.path) and (
             path := _script_started(document, command)
         ):
             started = [
                 spent._replace(through=spent.through or path)
                 for spent in self._script(document, path)
             ]
-            if command.name in ("source", "."):
+            if command.name in _SOURCES:
                 sourced += started
                 started = [] if _knows_it_is_sourced(document, path) else started
             inner += (_under_arguments(spent, command) for spent in started)
@@ -124,16 +146,19 @@ class _Search:
 
     def _script(self, document: Document, path: str) -> list[Spending]:
         if path not in self._found and len(self._found) <= MAX_SCRIPTS:
+            from guards.spend.paid.signs import may_pay
+
             self._found[path] = []
-            if (script := document.neighbour(path)) and may_be_script(path, script.text):
+            script = document.neighbour(path)
+            if script and may_be_script(path, script.text) and may_pay(script):
                 self._found[path] = list(dict.fromkeys(self.spending(script)))[:100]
         return self._found.get(path, [])
 
 
 @lru_cache(maxsize=64)
-def _shared(path: str, text: str) -> Document:
+def _shared(path: str, text: str) -> list[Action]:
     """A shell file is read once, however many scripts and commits use it."""
-    return Document(path, text)
+    return actions_in(Document(path, text))
 
 
 def _knows_it_is_sourced(document: Document, path: str) -> bool:

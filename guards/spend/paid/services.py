@@ -43,6 +43,7 @@ AWS_OPERATIONS = {
     "pinpoint": r"sendmessages",
     "pinpointsmsvoicev2": r"send\w+message",
 }
+_AWS_LIBRARIES = "boto3 aioboto3 aiobotocore botocore aws-sdk @aws-sdk"
 _STRIPE = (
     r"(?i)\.(charges?|payment_?intents?|refunds?|transfers?|payouts?|subscriptions?|topups?"
     r"|invoices?)"
@@ -136,6 +137,10 @@ _SERVICES = (
 )
 
 
+def library_names() -> list[str]:
+    return [name for names, *_ in ((_AWS_LIBRARIES,), *_SERVICES) for name in names.split()]
+
+
 def plain_name(call: Call) -> str:
     """Without the marks of calls and subscripts."""
     return re.sub(r"\(\)|\[[^][]*\]", "", call.name)
@@ -158,7 +163,7 @@ def aws_kind(service: str) -> str:
 
 def service_charge(call: Call, ingredients: Sequence[Call]) -> Charge | None:
     name = plain_name(call)
-    if belongs_to(name, "boto3 aioboto3 aiobotocore botocore aws-sdk @aws-sdk"):
+    if belongs_to(name, _AWS_LIBRARIES):
         return _aws_charge(name, call, ingredients)
     for libraries, vendor, kind, ending in _SERVICES:
         if belongs_to(name, libraries) and re.search(ending, name):

@@ -1,0 +1,43 @@
+"""The words without which a rule cannot fire on a library call. `readers.signs` gives the form.
+
+A program that shows none of them, and starts no command, is not parsed. A rule that is missing
+here has every program parsed. The tests hold each rule's own cases against its own entry.
+"""
+
+_DOWNLOADS = "requests()|httpx*|aiohttp|urllib*|urlopen|urlretrieve|fetch()"
+_JAVASCRIPT_DOWNLOADS = "fetch()|axios|got()|ky|undici|superagent|http()|https()"
+_WRITES = "open()|write*()|createwritestream"
+_STORES = "*mongo*|*motor*|*coll*|db|*database*|table|*model*|*sequelize*"
+_RUNS_SQL = (
+    "exec*()|query*()|run()|runsql|runasync|runquery|raw()|sql()|unsafe()|prepare()|batch()"
+    "|fetch*()|command()"
+)
+
+SIGNS = {
+    "data-drop": (
+        f"drop|truncate|delete+{_RUNS_SQL} javascript+drop|truncate|delete+none()|any()"
+        " drop() dropdatabase dropall* droptable* dropschema dropcollection cleardatabase"
+        " flushall flushdb delete*() del() truncate*() destroy() clear()+*repo*"
+        f" remove()+{_STORES} sync()+force synchronize() callcommand alembic+downgrade"
+    ),
+    "fs-wipe": (
+        "rmtree removetree rimraf del() unlink*() os+remove() fs|deno+remove*()|rm*()|emptydir*"
+        f" {_WRITES}+dev()|physicaldrive*|boot()|authorizedkeys|bashrc|zshrc|*profile()"
+        f" {_WRITES}+etc+passwd|shadow|group|sudoers|fstab"
+    ),
+    "git-history": "git() simple+git origin|remote*+push()",
+    "guard-bypass": "git() simple+git hookspath *gitdir+hooks husky lefthook pre+commit+config",
+    "infra-destroy": (
+        "*delete*() *deletion*() *destroy*() terminate*() purge*() closeaccount* removebucket"
+        " remove*()+*boto*|*aws*"
+    ),
+    "mail-delete": (
+        "*delete*() *expunge* dele() delbox destroy() exchangelib"
+        " inbox|trash|junk|sent+empty()|wipe() mailbox+clear()|remove()|discard()"
+        " *gmail*|*google*|userid+remove()"
+    ),
+    "remote-exec": (
+        f"eval()|exec()|pickle|marshal|dill|runpy+{_DOWNLOADS}"
+        f" javascript+eval()|exec()|function()|vm+{_JAVASCRIPT_DOWNLOADS}"
+    ),
+}

@@ -1,0 +1,87 @@
+"""Whether a file could pay at all, by its words. They come from the tables of paid calls."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+
+from guards.core.document import Document
+from guards.readers.kinds import Kind, kind_of
+from guards.readers.signs import STARTS_A_COMMAND, Words
+from guards.spend import may_be_script
+from guards.spend.paid import commands, http, models, services
+from guards.spend.uses import looks_like_a_script, names_used, paths_by_name
+
+MAX_FILES_ASKED = 200
+_SERVER = r"""://[^/\s]{1,200}|api\.[\w.-]{1,200}|["'][\w.-]{1,200}\.\w{2,9}["'/]"""
+
+
+def may_pay(script: Document) -> bool:
+    """Itself, or through any file that it could lead to."""
+    if names_a_vendor(script.path, script.text):
+        return True
+    if not (
+        looks_like_a_script(script.path, script.text)
+        or kind_of(script.path, script.text) is Kind.SHELL
+        or _words(script.path, script.text).show(STARTS_A_COMMAND)
+    ):
+        return False
+    return any(
+        count > MAX_FILES_ASKED or names_a_vendor(used.path, used.text)
+        for count, used in enumerate(_reached_from(script))
+    )
+
+
+def _reached_from(script: Document) -> Iterator[Document]:
+    """Nearest first."""
+    reached, seen = [script], {script.path}
+    for document in reached:
+        for name in sorted(names_used(document.path, document.text)):
+            for path in script.read_once(_index).get(name, ()):
+                if path not in seen:
+                    seen.add(path)
+                    used = script.neighbour(path)
+                    if used is not None and may_be_script(path, used.text):
+                        reached.append(used)
+                        yield used
+
+
+def _index(script: Document) -> dict[str, list[str]]:
+    return paths_by_name(script.neighbour_paths())
+
+
+@lru_cache(maxsize=1024)
+def names_a_vendor(path: str, text: str) -> bool:
+    words = _words(path, text)
+    if words.show(_tool_signs()) or words.show(_library_signs()):
+        return True
+    servers = " ".join(set(re.findall(_SERVER, text)))
+    return bool(servers) and http.names_a_host(servers)
+
+
+@lru_cache(maxsize=1)
+def _words(path: str, text: str) -> Words:
+    kind = kind_of(path, text)
+    code = re.sub(r"\n[ \t]*#.*", "", text) if kind is Kind.SHELL else text
+    return Words(code, is_javascript=kind is Kind.JAVASCRIPT)
+
+
+@cache
+def _tool_signs() -> str:
+    return " ".join("+".join(_parts(name)) for name in commands.tool_names())
+
+
+@cache
+def _library_signs() -> str:
+    return " ".join(
+        [models.SIGNS_OF_ANY_CLIENT, *_signs([*models.library_names(), *services.library_names()])]
+    )
+
+
+def _signs(libraries: Iterable[str]) -> Iterator[str]:
+    for library in libraries:
+        *first, last = _parts(library)
+        yield "+".join([*first, last]) if first else f"{last}()"
+
+
+def _parts(name: str) -> list[str]:
+    return re.findall(r"[a-z0-9*]+", re.sub(r"\\w[*+]", "*", name.lower()).replace("_", ""))
