@@ -6,6 +6,7 @@ import click
 
 from guards.cli.advice import advise_on_command
 from guards.cli.options import format_option, show
+from guards.cli.recording import record_message
 from guards.closeout.review import review_commit
 from guards.core.files import read_file
 from guards.core.text import decode, printable
@@ -24,6 +25,7 @@ def command(file: str | None, form: str) -> int:
         content = read_file(file)
         message = pending_message(repository, content)
         report = review_commit(repository, message._replace(agent=agent_in_environment(os.environ)))
+        record_message(repository, report, message)
     status = show(report, form, quiet=True)
     if status and form == "text":
         # Without an editor, git would keep its own comments in the message.

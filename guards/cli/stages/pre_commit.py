@@ -7,6 +7,7 @@ import click
 from guards.catalog import judge, read_policy
 from guards.cli.advice import advise_on_command
 from guards.cli.options import format_option, only_option, show
+from guards.cli.recording import record_files
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
 from guards.install.invocation import Invocation
@@ -42,6 +43,7 @@ def command(files: tuple[str, ...], staged: bool, only: tuple[str, ...], form: s
         change = invocation.change()
         report = judge([change], read_policy(WorkingTree(repository)), only)
         report = invocation.without_excluded(report, change)
+        record_files(repository, report, only)
         if invocation.lacks_message_stage():
             click.echo(_MESSAGE_STAGE_MISSING, err=True)
     status = show(report, form, quiet=True)

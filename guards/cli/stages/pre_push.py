@@ -5,6 +5,7 @@ import sys
 import click
 
 from guards.cli.advice import advise_on_command
+from guards.cli.recording import record_run
 from guards.git.repository import Repository
 from guards.output.push import render
 from guards.push.destination import the_remote
@@ -22,6 +23,9 @@ def command(remote: str) -> int:
         return 0
     with Repository() as repository:
         review = review_push(repository, the_remote(repository, remote), updates)
+        record_run(
+            repository, "pre-push", review.report, violations=(v.kind for v in review.violations)
+        )
     if verdict := render(review):
         click.echo(verdict, err=True)
     advise_on_command(review.report)

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from guards.cli.recording import record_run
 from guards.git.repository import Repository
 from guards.output.push import render
 from guards.push.destination import this_server
@@ -18,6 +19,9 @@ def command() -> int:
     # Git's variables stay as they are: they show the way to the quarantined objects.
     with Repository() as repository:
         review = review_push(repository, this_server(repository), updates)
+        record_run(
+            repository, "pre-receive", review.report, violations=(v.kind for v in review.violations)
+        )
     if verdict := render(review):
         click.echo(verdict, err=True)
     return int(review.refused)

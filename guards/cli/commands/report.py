@@ -1,0 +1,122 @@
+"""`guards report`"""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+
+import click
+
+from guards.cli.options import format_option
+from guards.core.files import write_atomically
+from guards.core.labels import read_labels
+from guards.core.text import plural, printable
+from guards.git.reflog import amended_commits
+from guards.git.repository import NotARepositoryError, Repository
+from guards.git.trees import WorkingTree
+from guards.ledger import timeline
+from guards.output import events, weekly_data, weekly_page, weekly_text
+from guards.output.data import to_json
+from guards.transcripts.accuracy import shipped_accuracy
+from guards.transcripts.files import find_transcripts
+from guards.transcripts.survey import Survey, survey
+from guards.weekly.doubts import doubts_about
+from guards.weekly.figures import Weekly, weekly_figures
+
+_DAY = 86_400
+_QUICK_BYTES = 8 * 2**20
+
+
+@click.group("report", invoke_without_command=True)
+@click.option(
+    "--transcripts",
+    metavar="DIR",
+    multiple=True,
+    help="Also read agents' transcripts there. Nothing of them is stored.",
+)
+@click.option(
+    "--html", metavar="FILE", type=click.Path(dir_okay=False), help="Also write a page with plots."
+)
+@format_option()
+@click.pass_context
+def command(
+    context: click.Context, transcripts: tuple[str, ...], html: str | None, form: str
+) -> None:
+    """Weekly figures from this clone's ledger. There is no score."""
+    if context.invoked_subcommand is not None:
+        if transcripts or html or form != "text":
+            raise click.UsageError(f"Give options after '{context.invoked_subcommand}'.")
+        return
+    name, weekly = _figures(transcripts)
+    accuracy = shipped_accuracy()
+    doubts = doubts_about(weekly, accuracy)
+    if html is not None:
+        write_atomically(html, weekly_page.render(weekly, accuracy, doubts, name).encode())
+    click.echo(
+        (weekly_data.render if form == "json" else weekly_text.render)(weekly, accuracy, doubts)
+    )
+    if html is not None:
+        click.echo(f"guards: wrote {printable(html)}", err=True)
+
+
+@command.command("events")
+@format_option("jsonl", "csv")
+def list_events(form: str) -> None:
+    """List or export every event, oldest first."""
+    with Repository() as repository:
+        click.echo(events.render(timeline.all_events(repository.common_dir), form), nl=False)
+
+
+@command.command()
+@click.argument("event_id", metavar="ID")
+@click.option("--reason", required=True, help="Why it should not count.")
+@format_option()
+def void(event_id: str, reason: str, form: str) -> None:
+    """Keep an event, but take it out of every figure."""
+    if not reason.strip():
+        raise click.BadParameter("say why, for whoever reads the ledger", param_hint="--reason")
+    with Repository() as repository:
+        event = timeline.void(repository.common_dir, printable(event_id), printable(reason.strip()))
+    click.echo(events.render([event], form), nl=False)
+
+
+@command.command()
+@click.option(
+    "--older-than",
+    metavar="DAYS",
+    type=click.IntRange(0, 36_500),
+    required=True,
+    help="Keep this many days.",
+)
+@format_option()
+def prune(older_than: int, form: str) -> None:
+    """Delete old events. Unfinished runs and unused approvals stay."""
+    with Repository() as repository:
+        count = timeline.prune(repository.common_dir, time.time() - older_than * _DAY)
+    click.echo(
+        to_json({"pruned": count}) if form == "json" else f"guards: pruned {plural(count, 'event')}"
+    )
+
+
+def _figures(places: Sequence[str]) -> tuple[str, Weekly]:
+    try:
+        repository = Repository()
+    except NotARepositoryError:
+        if not places:
+            raise
+        return "transcripts", weekly_figures([], {}, (), _survey(places))
+    with repository:
+        return os.path.basename(repository.root), weekly_figures(
+            timeline.all_events(repository.common_dir),
+            read_labels(WorkingTree(repository)),
+            amended_commits(repository),
+            _survey(places) if places else None,
+        )
+
+
+def _survey(places: Sequence[str]) -> Survey:
+    paths = find_transcripts(map(os.path.expanduser, places))
+    size = sum(map(os.path.getsize, paths))
+    hidden = size < _QUICK_BYTES or not sys.stderr.isatty()
+    with click.progressbar(length=size, label="Reading", hidden=hidden, file=sys.stderr) as bar:
+        return survey(paths, bar.update)

@@ -1,0 +1,1 @@
+"""Agents' transcripts, read in place and only when named. Nothing of them is stored."""

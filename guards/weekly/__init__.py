@@ -1,0 +1,1 @@
+"""Weekly figures from the ledger and from transcripts. There is no score."""
