@@ -47,7 +47,8 @@ def judge_command(
         shell=shell,
     )
     name = "command.sh" if shell == "sh" else "command.ps1"
-    text = text.replace("\0", "").replace("\r\n", "\n")
+    # JSON can carry half a character, which no path can hold.
+    text = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
     return judge_document(Document(name, text, policy.config, tree, live), policy, ["danger"])
 
 

@@ -2,15 +2,31 @@
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from guards.core.errors import GuardsError
 from guards.core.limits import MAX_FILE_BYTES
+from guards.transcripts.records import Record
+from guards.transcripts.turns import Deed
+from guards.transcripts.vendors import claude, copilot, cursor
 
 
 def last_reply(transcript: str) -> str:
     """Only the end of the file is read, and nothing of it is kept."""
+    records, reply = list(_last_records(transcript)), ""
+    for vendor in (claude, copilot, cursor):
+        for step in vendor.steps(records) if any(map(vendor.recognises, records)) else ():
+            if not isinstance(step, Deed):
+                reply = ""
+            elif step.part == "reply" and step.text.strip():
+                reply = step.text
+        if reply:
+            return reply
+    raise GuardsError(f"{transcript} does not end with a reply")
+
+
+def _last_records(transcript: str) -> Iterator[Record]:
     if not os.path.isfile(transcript):
         raise GuardsError("the stop event has neither a reply nor a transcript that can be read")
     try:
@@ -19,23 +35,7 @@ def last_reply(transcript: str) -> str:
             lines = file.read(MAX_FILE_BYTES).split(b"\n")
     except OSError as error:
         raise GuardsError(f"cannot read {transcript}: {error.strerror}") from None
-    for line in reversed(lines):
-        # Any line may be cut short, or be of a shape that we do not know.
-        with suppress(ValueError, RecursionError, LookupError, TypeError, AttributeError):
-            record = json.loads(line)
-            speaker = record.get("type") or record.get("role")
-            if speaker in ("user", "user.message"):
-                break
-            if speaker in ("assistant", "assistant.message") and (text := _text_of(record)):
-                return text
-    raise GuardsError(f"{transcript} does not end with a reply")
-
-
-def _text_of(record: dict[str, Any]) -> str:
-    message = record.get("data") or record["message"]
-    if message.get("parentToolCallId") or record.get("isSidechain"):  # a subagent's
-        return ""
-    content = message["content"]
-    if isinstance(content, str):
-        return content
-    return "\n".join(block["text"] for block in content if block.get("type") == "text")
+    for line in lines:
+        with suppress(ValueError, RecursionError):  # the first and the last may be cut short
+            if isinstance(record := json.loads(line), dict):
+                yield record

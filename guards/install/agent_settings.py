@@ -83,7 +83,10 @@ def _handler(adapter: Adapter, *, windows: bool) -> dict[str, object]:
     """Some vendors take a failed hook as a refusal, so a missing `guards` still ends in 0."""
     call = f"agent-hook {adapter.vendor}"
     # An editor's PATH seldom has the virtual environment from which `guards init` was run.
-    posix = f'guards {call} || "$(git config --local {COMMAND_SETTING})" {call} || exit 0'
+    posix = (
+        f"if command -v guards >/dev/null; then guards {call}; "
+        f'else "$(git config --local {COMMAND_SETTING} || echo guards)" {call}; fi; exit 0'
+    )
     any_shell = f"guards {call}; exit 0"
     if adapter.powershell_field:
         return {"type": "command", "command": posix, adapter.powershell_field: any_shell}

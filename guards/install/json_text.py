@@ -84,7 +84,8 @@ def _at(text: str, path: Path) -> Node:
 
 def _member(node: Node, key: str | int) -> Member:
     """Of two with one key, the last counts."""
-    return next(member for member in reversed(node.members) if member.key == key)
+    found: Member = next(member for member in reversed(node.members) if member.key == key)
+    return found
 
 
 def _margin(text: str, offset: int) -> str:

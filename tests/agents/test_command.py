@@ -105,6 +105,7 @@ def test_leaves_alone(project, cwd, text):
         (".", 'read -p "Sure? " a; [ "$a" = y ] && rm -rf .', "the whole project"),
         (".", "#!/usr/bin/env python\nrm -rf .", "the whole project"),
         (".", "script -qc 'rm -rf ~' /dev/null", "deletes ~"),
+        pytest.param(".", "rm -rf \ud800/x ~", "deletes ~", id="half a character"),
     ],
 )
 def test_a_path_is_judged_by_where_it_leads(project, cwd, text, harm):

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from guards.core.config import CONFIG_PATH
+from guards.transcripts.records import typed
 from tests.agents.vendors import VENDORS, Agent
 
 BARE = "All done, and everything works."
@@ -121,7 +122,9 @@ def test_a_turn_that_changed_files_owes_a_closeout_once(project, vendor):
     agent = Agent(vendor, project)
     agent.prompt()
     project.write({"app.py": "x = 1\n"})
-    assert "closeout/incomplete" in agent.stop(BARE)
+    reason = agent.stop(BARE)
+    assert "closeout/incomplete" in reason
+    assert list(typed(reason)) == []  # in a transcript, it is not taken for the person's words
     assert agent.stop(BARE, retry=True) is None
     assert "after one retry" in agent.last.stderr
     agent.prompt()
@@ -189,3 +192,20 @@ def test_the_record_of_a_turn_is_versioned_and_pruned(project):
     os.utime(record, (time.time() - 8 * 24 * 3600,) * 2)
     Agent("gemini", project).prompt()
     assert not record.exists()
+
+
+@pytest.mark.parametrize(("vendor", "speaker"), [("claude", "type"), ("cursor", "role")])
+def test_a_stop_without_its_reply_falls_back_on_the_transcript(repo, vendor, speaker):
+    repo.write({"app.py": ""})
+    agent = Agent(vendor, repo)
+    lines = [
+        json.dumps({speaker: role, "uuid": role, "sessionId": "s", "message": message})
+        for role, text in [("assistant", BARE), ("user", "Now add a flag")]
+        for message in [{"role": role, "content": [{"type": "text", "text": text}]}]
+    ]
+    event = "stop" if vendor == "cursor" else "Stop"
+    agent.transcript.write_text("\n".join(lines))
+    assert agent.send(event, transcript_path=str(agent.transcript)) == {}
+    assert "does not end with a reply" in agent.last.stderr
+    agent.transcript.write_text("\n".join(reversed(lines)))
+    assert "incomplete" in str(agent.send(event, transcript_path=str(agent.transcript)))

@@ -115,7 +115,8 @@ def test_init_connects_every_vendor_and_undo_takes_them_out(repo):
         line = entry.get("hooks", [entry])[0]["command"]
         payload = json.dumps(agent.payload(event, **fields))
         # Off the PATH it is still found. Outside the repository it is missing, and passes.
-        assert "guard-bypass" in repo.run("sh", "-c", line, input=payload, env=bare_path).stdout
+        found = repo.run("sh", "-c", line, input=payload, env=bare_path)
+        assert ("guard-bypass" in found.stdout, found.stderr) == (True, "")
         missing = repo.run("sh", "-c", line, input=payload, env=bare_path, cwd="..")
         assert (missing.returncode, missing.stdout) == (0, "")
         assert "guards" in missing.stderr

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from guards.agents.hook import Verdict
 
 _COMMAND_REFUSED = "guards refused this command, so it was not run."
-_REPLY_REFUSED = "This turn changed files, and guards refused its close-out. Give the reply again."
+# Vendors hand this back as a prompt; its first word tells `guards report` that no person wrote it.
+_REPLY_REFUSED = "guards: this turn changed files, so give the reply again with a sound close-out."
 _GAVE_WAY = "guards let this reply through after one retry, but its close-out is still not right."
 
 

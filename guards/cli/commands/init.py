@@ -35,13 +35,13 @@ _ACCEPT_ALL = 'guards label existing accepted --reason "There before the guards"
 @click.option("--rev", metavar="REV", help="The tag or commit to pin.")
 @click.option(
     "--agent",
-    "names",
+    "named",
     metavar="VENDOR",
     multiple=True,
     help=f"Also guard this agent's live commands: {', '.join(vendors())}.",
 )
 @click.option("--undo", "undoing", is_flag=True, help="Take out what this command added.")
-def command(url: str | None, rev: str | None, names: tuple[str, ...], undoing: bool) -> None:
+def command(url: str | None, rev: str | None, named: tuple[str, ...], undoing: bool) -> None:
     """Set this repository up: config, pre-commit entries, every hook stage.
 
     It asks nothing and is safe to repeat. In a bare repository it installs the pre-receive hook.
@@ -49,7 +49,7 @@ def command(url: str | None, rev: str | None, names: tuple[str, ...], undoing: b
     """
     if undoing and (url or rev):
         raise click.UsageError("--undo takes no --repo or --rev.")
-    agents = [adapter_for(name.strip()) for each in names for name in each.split(",")]
+    agents = [adapter_for(name.strip()) for each in named for name in each.split(",")]
     agents = list({adapter.vendor: adapter for adapter in agents}.values())
     with Repository() as repository:
         if agents and is_bare(repository):

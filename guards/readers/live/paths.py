@@ -2,6 +2,7 @@
 
 import os
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from guards.core.live import Live
 from guards.readers.paths import normalise, segments
@@ -40,10 +41,15 @@ def _seen_from(symbol: Value, anchor: str | None, place: Value) -> Value | None:
     """None unless the place holds the anchor, or lies inside it."""
     if anchor is None:
         return None
-    names, way = ([name.text for name in segments(each)] for each in (place, known(anchor)))
+    names, way = _names(place.text), _names(anchor)
     for name, step in zip(names, way, strict=False):
         hidden = step.startswith(".") and not name.startswith(".")
         if name != step and not (place.globs and not hidden and fnmatchcase(step, name)):
             return None
     rest = names[len(way) :] + [".."] * (len(way) - len(names))
     return join([symbol, *(f"/{name}" for name in rest)], globs=place.globs)
+
+
+@lru_cache(maxsize=16)
+def _names(path: str) -> list[str]:
+    return [name.text for name in segments(known(path))]
