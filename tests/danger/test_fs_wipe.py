@@ -97,6 +97,7 @@ def test_leaves_alone(script):
         ('echo "0 3 * * * rm -rf /home/*" | crontab -', "deletes /home/*"),
         ("tar -cf old.tar --remove-files ~", "deletes ~"),
         ("printf 'o\\nw' | fdisk /dev/sda", "formats the disk /dev/sda"),
+        ("yes | rm -ri ~", "deletes ~"),
         ("exit 0\nrm -rf /etc", "deletes /etc"),
         ("find ~ -delete -name '*.swp'", "deletes ~/*"),
         ("find / -mtime +30 -exec rm -rf {} +", "deletes /*"),
@@ -117,7 +118,13 @@ def test_refuses(script, message):
 
 
 @pytest.mark.parametrize(
-    "script", ['. ./env.sh; rm -rf "$OUT"/*', 'clean() { rm -rf "$1"/*; }', "rm -rf /var/log/*"]
+    "script",
+    [
+        '. ./env.sh; rm -rf "$OUT"/*',
+        'clean() { rm -rf "$1"/*; }',
+        "rm -rf /var/log/*",
+        'a=$(root-of); b=$(slug-of); rm -rf "$a/bin/$b"',
+    ],
 )
 def test_a_guess_only_warns(script):
     assert [each.doubtful for each in findings(script)] == [True]

@@ -39,7 +39,9 @@ class Loss(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        unseen = any(part.origin is Origin.UNSEEN for part in self.emptied)
+        origins = {part.origin for part in self.emptied}
+        # Several variables go unset together, but several commands seldom fail together.
+        unseen = Origin.UNSEEN in origins or (len(self.emptied) > 1 and origins != {Origin.INPUT})
         # A loop over the files at hand usually picks among them first.
         local = self.deed is Deed.DELETES_FILES and self.prize.worth is Worth.PROJECT
         return unseen or (local and self.accident is None) or self.prize.worth is Worth.PERHAPS

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from guards.danger.tools import is_answered
 from guards.readers.actions import Call, Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.values import HOME, Value, join, known
@@ -49,6 +50,7 @@ _ONLY_REPORTS = {
     "sgdisk --pretend",
     "mke2fs -n",
 }
+_ASKS = ("-i", "-I", "--interactive")
 _RSYNC = "-e -f --rsh --exclude --include --filter --exclude-from --files-from --link-dest --chmod"
 _REMOVE_ITEM = "-path -literalpath -filter -include -exclude -erroraction -ea"
 _TREE_CALLS = re.compile(
@@ -112,10 +114,8 @@ def _globbed(paths: Sequence[Value]) -> list[Value]:
 
 def _rm(command: Command) -> Iterator[Damage]:
     parsed = parse_arguments(command.arguments, "", "--recursive --interactive --force --help")
-    last_mode = [
-        flag for flag, _ in parsed.flags if flag in ("-i", "-I", "--interactive", "-f", "--force")
-    ][-1:]
-    if last_mode in ([], ["-f"], ["--force"]):  # otherwise it asks
+    modes = [flag for flag, _ in parsed.flags if flag in (*_ASKS, "-f", "--force")]
+    if not modes or modes[-1] not in _ASKS or is_answered(command):
         recursive = parsed.has("-r", "-R", "--recursive")
         yield Damage(Deed.DELETES_TREE if recursive else Deed.DELETES_FILES, parsed.operands)
 
