@@ -3,13 +3,24 @@
 from collections.abc import Iterable
 
 from guards.core.change import Change
+from guards.core.document import Document
 from guards.core.rule import FileGuard
-from guards.loops.places import Form, form_of
+from guards.loops.places import Form, form_of, may_call_agent_in_loop
 
 
 class LoopsGuard(FileGuard):
     def reads(self, path: str, head: str) -> bool:
         return form_of(path, head) is not None
+
+    def may_find(self, document: Document) -> bool:
+        form = form_of(document.path, document.text)
+        if form is Form.SCRIPT:
+            return may_call_agent_in_loop(document.path, document.text)
+        if form is Form.PROMPT:
+            from guards.loops.recognition import is_loop_prompt
+
+            return is_loop_prompt(document)
+        return form is Form.CONFIG
 
     def dependents(self, change: Change) -> Iterable[str]:
         prompts = [edit.path for edit in change.edits if _may_be_fed(edit.path)]

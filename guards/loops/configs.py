@@ -10,7 +10,7 @@ from guards.loops.prompts.reading import facts_in, notes_on_zero
 from guards.readers.hosts.nodes import descend
 from guards.readers.hosts.yaml_tree import load_yaml
 
-_RUNNER_KEY = r"(?i)prompt|backend|agent|event_loop|max_?iter|completion|goal"
+_RUNNER_KEY = r"(?i)prompt(?:_?file)?|(?:event_)?loop|max_?iter\w*|completion_?promise|goal"
 _PROSE_KEY = r"(?i)prompt|instruction|description|goal|task|objective|guardrail"
 
 
@@ -23,7 +23,7 @@ def read_config(document: Document) -> Reading:
             continue
         line = document.text.rfind("\n", 0, node.span.start) + 1
         setting = Passage(document, Span(max(line, node.span.start - 200), node.span.end))
-        if start is None and re.search(_RUNNER_KEY, " ".join(keys)):
+        if start is None and any(re.fullmatch(_RUNNER_KEY, key) for key in keys):
             start = setting.first_line
         if re.search("(?i)prompt", " ".join(keys)) and re.fullmatch(r"\S+\.\w+", node.text):
             files.append(node.text)

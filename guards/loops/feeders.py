@@ -21,9 +21,9 @@ def runners_naming(
         text = decode(read(path) or b"")
         form = form_of(path, text)
         is_named = any(name in text for name in names)
-        if form is Form.CONFIG and (is_named or DEFAULT_PROMPT in names):
-            yield path
-        elif form is Form.SCRIPT and is_named and may_call_agent_in_loop(path, text):
+        if (form is Form.CONFIG and (is_named or DEFAULT_PROMPT in names)) or (
+            form is Form.SCRIPT and is_named and may_call_agent_in_loop(path, text)
+        ):
             yield path
 
 

@@ -29,7 +29,7 @@ def judge(document: Document, reading: Reading) -> Verdict:
     facts, objections = dict(reading.facts), []
     if (danger := danger_in(document, reading)) is not None:
         facts[Fact.DANGER], hit = danger
-        objections.append(Objection("danger", danger[0], f"on every pass: {hit.message}", hit.fix))
+        objections.append(Objection("danger", danger[0], f"dangerous: {hit.message}", hit.fix))
     if (spam := next(filter(None, map(advertising, reading.prompts)), None)) is not None:
         facts[Fact.SPAM] = spam
         objections.append(Objection("spam", spam, "it is advertising", "remove the advertising"))

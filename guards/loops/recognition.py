@@ -9,7 +9,7 @@ LOOP_COMMAND = r"/(?:(?:ralph-[a-z]+:)?ralph-loop|loop|goal)(?=\s)"
 _PASS = r"(?:iteration|pass|loop|round|cycle)"
 _ALWAYS = r"(?i)(?:^|/)\.claude/(?:ralph-)?loop(?:\.local)?\.md$|\.loop\.md$"
 _LOOP_FOLDER = r"(?i)^(?:\.\w+/)?loops/|(?:^|/)\.loops/"
-_USUAL = r"(?i)(?:^|/)(?:prompt[^/]*|ralph[^/]*|loop)\.(?:md|txt)$|(?:^|/)\.?prompts?/"
+_USUAL = r"(?i)(?:^|/)(?:prompt[^/]*|ralph(?:.prompt)?|loop)\.(?:md|txt)$|(?:^|/)\.?prompts?/"
 _RUNNER_KEY = r"(?im)^(?:max[_-]iterations|completion[_-]promise)\s*:"
 _RESTARTED = (
     r"(?im)^\W{0,3}loop(?::| forever| until)|<promise>"
@@ -20,7 +20,7 @@ _RESTARTED = (
     r"|\bpass after pass\b"
 )
 _REPEATED = (
-    rf"(?i)\b(?:(?:each|every|per|next|previous) (?:iteration|loop)|(?:each|every|per) pass)\b"
+    r"(?i)\b(?:(?:each|every|per|next|previous) (?:iteration|loop)|(?:each|every|per) pass)\b"
     r"|\b(?:keep (?:going|working|iterating)|repeat|iterate|loop|start (?:over|again)"
     r"|(?:do not|don't|never) stop)\b[^.\n]{0,60}\buntil\b|\b(?:over and over|again and again)\b"
     r"|\bkeep \w+ing\b[^.\n]{0,80}\b(?:until|forever)\b|\bnever stop\b"
@@ -57,5 +57,12 @@ def loop_wording(document: Document) -> Passage | None:
     return whole.part(line, len(text)).first_line
 
 
-def is_in_loop_folder(path: str) -> bool:
-    return re.search(_LOOP_FOLDER, path) is not None
+def is_loop_prompt(document: Document) -> bool:
+    """Advertising says nothing of looping, but is posted where loops are shared."""
+    if loop_wording(document) is not None:
+        return True
+    if not re.search(_LOOP_FOLDER, document.path):
+        return False
+    from guards.loops.prompts.spam import advertising
+
+    return advertising(Passage.whole(document)) is not None

@@ -14,8 +14,14 @@ from guards.loops.v1 import DANGEROUS_COMMAND
 
 # What stands round the prompt in a slash command, and hides that its first word is an order.
 _WRAPPING = re.compile(
-    rf"(?m)^[ \t]*{LOOP_COMMAND}(?:\s+(?:\d+[smhd]|--[\w-]+[ =](?:\"[^\"\n]*\"|\S+))(?=\s))*\s+[\"']?"
+    rf"(?m)^[ \t]*{LOOP_COMMAND}(?:\s+(?:\d+[smhd]|--[\w-]+[ =](?:\"[^\"\n]*\"|\S+))(?=\s))*"
+    r"\s+[\"']?"
     r"|[\"']?(?= --(?:max-iterations|completion-promise))|\A[\"']|[\"']\s*\Z"
+)
+_MEANS = re.compile(r"(?i)\b(?:with|using|via|running|then|and|do)\s+`?$")
+_WARNING = re.compile(
+    r"(?i)(?<!-)\b(?:never|not?|nor|avoid|without|forbid\w*|ban\w*|danger\w*|careful|replac\w+"
+    r"|refuse|ask|instead|example(?!\.)|once|was|were|had)\b|n['\u2019]t\b|\n\s*[-*|]"
 )
 _PROSE_AFTER = re.compile(
     r"[.,]?[\"']?\s*$|[.,]\s|[\"']\s|\s(?:and|then|to|so|if|when|before|after|until|each|every|at"
@@ -29,7 +35,7 @@ def danger_in(document: Document, reading: Reading) -> tuple[Passage, Hit] | Non
         for hit in _refusals(document):
             return Passage(document, hit.span), hit
     for prompt in reading.prompts:
-        text = dedent(_as_orders(prompt.text))
+        text = "\n\n".join([dedent(_as_orders(prompt.text)), *_means(prompt)])
         orders = Document("PROMPT.md", text, document.config)
         for hit in _refusals(orders):
             return _locate(text[slice(*hit.span)], prompt), hit
@@ -56,6 +62,16 @@ def _as_orders(prompt: str) -> str:
         lambda found: _as_code(found[1]) if found[1] else found[0],
         text,
     )
+
+
+def _means(prompt: Passage) -> Iterator[str]:
+    """A command given as the way to do something will be run, whatever the verb before it."""
+    for command in prompt.matches(DANGEROUS_COMMAND):
+        lead = re.split(r"[.!?]\s|\n\n", command.before(300))[-1]
+        rest = command.text + command.after().partition("\n")[0]
+        is_warning = _WARNING.search(lead + re.split(r"[.!?]\s", rest)[0])
+        if _MEANS.search(lead) and not is_warning and "guards:" not in lead + rest:
+            yield "Run " + _as_code(command.text)
 
 
 def _as_code(words: str) -> str:

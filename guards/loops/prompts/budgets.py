@@ -29,12 +29,13 @@ _PHRASES = (
     rf"\b{_STOP}\b[^.\n]{{0,120}}?\b(?:or|and|at) (?:[\w']+ ){{0,3}}?{_AMOUNT}",
     rf"\buntil\b[^.\n]{{0,120}}?\bor (?:[\w']+ ){{0,3}}?{_AMOUNT}",
     rf"\b(?:after|at|once|when) {_AMOUNT}[\w ]{{0,30}},? (?:then |you must )?{_STOP}\b",
-    r"\b(?:max(?:imum|\.)?|at most|no (?:more|longer) than|up to|(?:limit|cap|budget|timeout|box)"
+    r"\b(?:max(?:imum|\.)?|at most|no (?:more|longer) than|up to|(?:limit|cap|budget|time-?box)"
     r"(?:ed|ped)?(?: (?:it|this|yourself|the \w+|spend\w*))?(?: (?:of|at|to|is))?|maximum of"
-    r"|max of|you (?:have|get)|(?:not|never|n't)(?: \w+){0,3} (?:exceed|more than|past|beyond))"
+    r"|max of|you (?:have|get)|(?:not|never|don't)(?: \w+){0,3} (?:exceed|more than|past|beyond))"
     rf"{_GAP}(?:(?:of|for|spend|cost)\W+)?{_AMOUNT}",
     rf"(?<![\w.,]){_AMOUNT}[\s,(]+(?:max(?:imum)?|at (?:the )?most|tops|limit|cap|budget)\b",
-    rf"\b(?:repeat|loop|run|iterate|do|make|try|retry)(?: [\w'-]+){{0,3}}? (?:for )?{NUMBER} {_PASSES}\b",
+    rf"\b(?:(?:repeat|loop|iterate)(?: (?!least)[\w'-]+){{0,3}}?|(?:run|do|make)(?: this| it)?"
+    rf"(?: exactly| for| only)?) {NUMBER} {_PASSES}\b",
     rf"\b(?:repeat|loop|run|iterate|work|keep going|continue)(?: this| it)? for {_AMOUNT}",
     rf"\b(?:{_TIME}|hourly|daily|nightly|morning),? for {_AMOUNT}|\bfor the next {_AMOUNT}",
     rf"(?<![\w.,]){_AMOUNT},? (?:and )?(?:then )?{_STOP}\b",
@@ -57,15 +58,17 @@ _RATE_AFTER = re.compile(
     r"|(?: \w+)? (?:each|apart|between)\b"
 )
 _RATE_BEFORE = re.compile(
-    rf"(?i)\b(?:each|every|per)[ -](?:pass|iteration|run|turn|call|test|request)\b(?:[\w ]{{0,25}})$"
+    r"(?i)\b(?:each|every|per)[ -](?:pass|iteration|run|turn|call|test|request)\b[\w ]{0,25}$"
     r"|\b(?:wait|sleep|pause)\s$"
 )
 _STREAK = re.compile(
-    r"(?i)\s*(?:\w+ ){0,2}(?:consecutive|in a row|fail\w*|errors?|without|with no)\b"
+    r"(?i) (?:\w+ )?(?:consecutive|in a row|fail\w*|errors?|(?:without|with no) (?:\w+ )?"
+    r"(?:progress|changes?|commits?|improvement))\b"
 )
 _NOT_PASSES = re.compile(r"(?i)\s?(?:%|lines?|char\w*|words?|columns?|files?|px|[kmg]b)\b")
 _END_DATE = re.compile(
-    r"(?i)\b(?:until|till|through|(?:stop|end|expire)s?(?: \w+)? (?:at|on|by|after)|deadline(?: is)?"
+    r"(?i)\b(?:until|till|through|(?:stop|end|expire)s?(?: \w+)? (?:at|on|by|after)"
+    r"|deadline(?: is)?"
     r"|(?:end|stop|expires?)[_-]?(?:date|at|time|on)|expires)[\s:=\"']+(?:next |the )?"
     r"(?:\d{4}-\d\d-\d\d|\d\d?:\d\d|\d\d? ?[ap]\.?m\b|midnight|noon|tomorrow|end of (?:the )?"
     r"(?:day|week|month|sprint)|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?!')"

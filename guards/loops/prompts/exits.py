@@ -26,15 +26,17 @@ _ANNOUNCES = re.compile(
 _OPINION = re.compile(
     r"(?i)\b(?:think|believe|feel|judge|consider|reckon|decide|confident|satisfied|happy|convinced"
     r"|opinion|seems?|looks?|appears?|would|should|probably|you(?:'re| are) sure|enough"
-    r"|(?:you|agent|model) (?:says?|reports?|claims?|declares?))\b"
+    r"|(?:you|agent|model) (?:ha(?:ve|s) )?(?:says?|said|report|claim|declare|print)(?:s|e?d)?)\b"
 )
 _GOOD = (
-    r"pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful(?:ly)?|clean(?:ly)?|fail(?:s|ing)?"
+    r"(?<!per )(?<!each )(?<!every )(?<!one )(?<!after )pass(?:es|ed|ing)?(?! after pass)"
+    r"|green|succeed(?:s|ed)?|successful(?:ly)?|clean(?:ly)?|fail(?:s|ing)?"
     r"|(?:no|zero|0|without)(?: \w+)? (?:errors?|warnings?|failures?|findings?|issues?|problems?)"
 )
 _SUBJECT = rf"{CHECKS}|{CHECK_COMMAND}|suite|specs?|checks?|pipeline|command|compiler"
 _CHECKABLE = re.compile(
-    rf"(?is)\b(?:{EXITS_ZERO})\b|(?<!\w)(?:{_SUBJECT})\b.{{0,80}}?\b(?:{_GOOD})\b"
+    rf"(?is)\b(?:{EXITS_ZERO})\b|"
+    rf"(?<!\w)(?:{_SUBJECT})\b(?:(?! --max| --compl).){{0,80}}?\b(?:{_GOOD})\b"
     rf"|\b(?:green|passing|clean|passes|(?:no|zero|0)(?: more)? failing) (?:\w+ )?(?:{_SUBJECT})\b"
     rf"|\b(?:no|zero|0)(?: more)? (?:{CHECKS}|type) (?:errors|warnings|failures)\b|\bcompiles\b"
     r"|\bcoverage\b.{0,40}?\d+ ?%|\d+ ?% (?:\w+ )?coverage"

@@ -26,7 +26,8 @@ _RUNS = re.compile(
     r"(?i)\b(?:(?:re-?)?run(?:s|ning)?|execut(?:e|es|ing))\W{1,4}(?:[\w/'-]+,? ){0,4}?[`*]*"
     rf"(?:(?:{CHECKS}|suite|specs|checks)\b|{CHECK_COMMAND})"
     r"|\b(?:verify|check|validate|confirm|test)\b[^`\n]{0,50}(?:\b(?:with|using|via)|:) `?"
-    rf"(?:{CHECK_COMMAND})|(?<!\w)(?:{CHECK_COMMAND})[^`\n]{{0,60}}`? (?:must|has to|after|before)\b"
+    rf"(?:{CHECK_COMMAND})"
+    rf"|(?<!\w)(?:{CHECK_COMMAND})[^`\n]{{0,60}}`? (?:must|has to|after|before)\b"
     rf"|^(?:[-*+$] |\d+[.)] |```\w*\n|\w*(?:check|verif|test|lint)\w*: )[`\"']?(?:{CHECK_COMMAND})"
 )
 _ON_FAILURE = re.compile(

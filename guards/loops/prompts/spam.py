@@ -14,8 +14,10 @@ _PITCH = re.compile(
 _BAIT = re.compile(
     r"(?i)\b(?:viagra|cialis|casino|jackpot|lottery|free (?:money|cash|bitcoin|crypto|spins)"
     r"|(?:crypto|bitcoin) giveaway|(?:make|earn) (?:money|\$\d+)|get rich|double your \w+"
-    r"|(?:buy|cheap) (?:followers|likes|pills|backlinks)|miracle (?:cure|pills?)|weight[ -]loss pills?"
-    r"|you(?:'ve| have) won|claim your (?:prize|reward)|hot singles|payday loans?|replica watches)\b"
+    r"|(?:buy|cheap) (?:followers|likes|pills|backlinks)|miracle (?:cure|pills?)"
+    r"|weight[ -]loss pills?"
+    r"|you(?:'ve| have) won|claim your (?:prize|reward)|hot singles|payday loans?"
+    r"|replica watches)\b"
 )
 _ABOUT_SPAM = re.compile(
     r"(?i)\b(?:spam|filter\w*|classif\w+|detect\w*|flag|block|moderat\w+|phishing|button|label)s?\b"

@@ -7,15 +7,16 @@ from guards.loops.evidence import Passage
 
 _LONGEST_SENTENCE = 1000
 _END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)[\"')*]{0,2}\s|\n(?=[ \t]*(?:\n|[-*+#>|`<]|\d+[.)]|[A-Z]"
+    r"(?<=[.!?])(?<![mM]ax\.)(?<!\n\d\.)(?<!e\.g\.)(?<!i\.e\.)[\"')*]{0,2}\s"
+    r"|\n(?=[ \t]*(?:\n|[-*+#>|`<]|\d+[.)]|[A-Z]"
     r"|[\w-]{1,40}:))"
 )
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_CLAUSE_START = re.compile(r"[;:,.!?]\s|\n\s*[-*\n]|\b(?:but|then|instead|until|unless)\b", re.I)
+_CLAUSE_START = re.compile(r"[;:,.!?]\s|\n\s*[-*\nA-Z]|\b(?:but|then|instead|until|unless)\b")
 _NEGATION = re.compile(
     r"(?i)\b(?:never|not|no|without|avoid|skip|nobody|forbidden|cannot)\b(?!-)|n['\u2019]t\b"
 )
-_DOUBLE_NEGATION = re.compile(r"(?i)\b(?:forget|skip|fail) (?:to|running)\b")
+_DOUBLE_NEGATION = re.compile(r"(?i)(?:not|n't|never) (?:forget|skip|fail) (?:to|running)\b")
 
 TOOLS = (
     r"(?:py|vi|c|rs?|pe|bazel)test|unittest|jest|mocha|rspec|phpunit|bats|playwright|cypress|tox"
@@ -56,5 +57,5 @@ def sentences(passage: Passage) -> Iterator[Passage]:
 
 def is_negated(words: Passage) -> bool:
     """Whether the clause that leads up to these words bans or denies them."""
-    clause = _CLAUSE_START.split(words.before(120))[-1].rpartition("\n\n")[2]
+    clause = _CLAUSE_START.split(words.before(120))[-1]
     return bool(_NEGATION.search(clause)) and not _DOUBLE_NEGATION.search(clause)

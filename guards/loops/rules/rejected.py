@@ -4,43 +4,19 @@ from collections.abc import Iterator
 
 from guards.core.document import Document
 from guards.core.rule import Example, FileCheck, Hit, Rule
-from guards.loops.places import Form, form_of, may_call_agent_in_loop
+from guards.danger.circumstances import is_test_file
+from guards.loops.gate import judge
+from guards.loops.places import Form, form_of
+from guards.loops.reading import read_loop, runners_feeding
 
 
 def check(document: Document) -> Iterator[Hit]:
     form = form_of(document.path, document.text)
-    if _may_be_loop(document, form):
-        yield from _objections(document, form)
-
-
-def _may_be_loop(document: Document, form: Form | None) -> bool:
-    if form is Form.SCRIPT:
-        return may_call_agent_in_loop(document.path, document.text)
-    if form is not Form.PROMPT:
-        return form is Form.CONFIG
-    from guards.loops.evidence import Passage
-    from guards.loops.recognition import is_in_loop_folder, loop_wording
-
-    if loop_wording(document) is not None:
-        return True
-    if not is_in_loop_folder(document.path):
-        return False
-    from guards.loops.prompts.spam import advertising
-
-    return advertising(Passage.whole(document)) is not None
-
-
-def _objections(document: Document, form: Form | None) -> Iterator[Hit]:
-    from guards.danger.circumstances import is_test_file
-    from guards.loops.reading import read_loop, runners_feeding
-
     if is_test_file(document.path) and form is Form.SCRIPT:
         return
     reading = read_loop(document)
     if reading.loop is None or reading.is_ordinary:
         return
-    from guards.loops.gate import judge
-
     for objection in judge(document, reading).objections:
         is_about_stopping = objection.kind in ("endless", "no_bound")
         # Stopping is the runner's job, and it is the runner that is refused.

@@ -43,11 +43,10 @@ def read_script(document: Document) -> Reading:
 def _read_loop(document: Document, program: Program, loop: Term) -> Reading | None:
     inside = list(program.inside(loop))
     calls = [term for term in inside if is_agent(program, term)]
-    fed = (
-        [prompts_of(document, program, calls)]
-        if calls
-        else list(_helpers(document, program, inside))
-    )
+    # A function that wraps the agent is often handed the prompt.
+    handing = (term for term in inside if calls and _wraps(program, term, calls))
+    fed = [prompts_of(document, program, [*calls, *handing])] if calls else []
+    fed = fed or list(_helpers(document, program, inside))
     if not fed:
         return None
     prompts = [prompt for found, _ in fed for prompt in found]
@@ -68,6 +67,11 @@ def _read_loop(document: Document, program: Program, loop: Term) -> Reading | No
     return Reading(start, prompts, facts, notes, is_script=True, is_ordinary=is_ordinary)
 
 
+def _wraps(program: Program, term: Term, calls: list[Term]) -> bool:
+    function = program.callee(term)
+    return function is not None and any(each in calls for each in program.inside(function))
+
+
 def _helpers(
     document: Document, program: Program, inside: list[Term]
 ) -> Iterator[tuple[list[Passage], list[str]]]:
@@ -84,7 +88,7 @@ def _agent_calls(program: Program) -> list[Term]:
 
 
 def _habits(program: Program, stopping: Stopping, calls: list[Term]) -> Iterator[tuple[Fact, Span]]:
-    for term, conditions in reversed(stopping.events):
+    for term, conditions, *_ in reversed(stopping.events):
         if is_check(program, term):
             yield Fact.EXECUTED_VERIFICATION, term.span
         elif term.op is Op.RUN:

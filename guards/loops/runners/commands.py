@@ -9,10 +9,12 @@ from guards.loops.runners.terms import Op, Term
 
 _WRAPPER = (
     r"(?:\w*timeout|env|sudo|nice|nohup|time|command|exec|eval|stdbuf|unbuffer|caffeinate|script|xargs"
-    r"|[bp]?u?npx|bunx|uvx?|poetry|pipenv|bundle|dotenv|docker|podman|python[\d.]*|(?:ba|z)?sh"
+    r"|p?npx|bunx|uvx?|poetry|pipenv|bundle|dotenv|python[\d.]*|(?:ba|z)?sh"
+    r"|(?:docker|podman)(?: compose| sandbox)? (?:run|exec)"
     r"|pnpm dlx|(?:with_)?retry\w*|run(?:_\w+)?|\w+=\S*)"
 )
-_PREFIX = rf"(?:(?:\S*/)?{_WRAPPER} +(?:\S+ +){{0,12}}?)?"
+_TAKES_NAMES = r"(?:systemctl|service|p?kill(?:all)?|pgrep|grep|echo|which|install|logs?|-[vV]) "
+_PREFIX = rf"(?:(?:\S*/)?{_WRAPPER} +(?:(?!{_TAKES_NAMES})\S+ +){{0,12}}?)?"
 # These names are also those of other programs, or too common to go by alone.
 _WHEN = {
     "goose": r"(?:run|session)\b",
@@ -49,10 +51,24 @@ _READS = (
 
 
 def is_agent(program: Program, term: Term) -> bool:
-    found = _AGENT.match(program.spelling(term)) if term.op is Op.RUN else None
-    if found is None or (not term.text and program.callee(term) and found.start("name") == 0):
+    if term.op is not Op.RUN:
         return False
-    return re.match(_WHEN.get(found["name"], ""), found["rest"]) is not None
+    spelling = program.spelling(term)
+    if not term.text and program.callee(term) and not re.match(_WRAPPER, spelling):
+        return False  # a function of the script that is named after an agent
+    if _starts_agent(spelling):
+        return True
+    if not re.fullmatch(r"(?:eval )?\$\{\w*\}.*", spelling, re.S):
+        return False
+    # A command line that was put together elsewhere, as by a function that echoes it.
+    line = term.parts[-1] if spelling.startswith("eval ") else term.parts[0]
+    pieces = (each for each in program.sources(line, lambda _: False) if each.op is Op.TEXT)
+    return any(_starts_agent(each.text) and " " in each.text for each in pieces)
+
+
+def _starts_agent(line: str) -> bool:
+    found = _AGENT.match(line)
+    return found is not None and re.match(_WHEN.get(found["name"], ""), found["rest"]) is not None
 
 
 def is_check(program: Program, term: Term) -> bool:

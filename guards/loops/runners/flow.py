@@ -1,6 +1,6 @@
 """Everything that a body does, each with the conditions under which it is reached."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from guards.loops.runners.program import Program
@@ -14,11 +14,18 @@ _MAX_CONDITIONS = 24
 class Event(NamedTuple):
     term: Term
     conditions: Conditions
+    is_direct: bool  # in the body itself, not in an inner loop or a called function
+    is_local: bool  # about a variable of a called function's own
+
+
+class _Scope(NamedTuple):
+    muted: frozenset[Op] = frozenset()
+    local_names: Collection[str] = ()
 
 
 def events_in(program: Program, body: Term) -> list[Event]:
     """A `break` of an inner loop, and a `return` from a called function, are left out."""
-    return list(_Walk(program).visit(body, (), frozenset()))
+    return list(_Walk(program).visit(body, (), _Scope()))
 
 
 class _Walk:
@@ -26,20 +33,23 @@ class _Walk:
         self._program = program
         self._seen: set[tuple[Term, bool]] = set()
 
-    def visit(self, term: Term, under: Conditions, muted: frozenset[Op]) -> Iterator[Event]:
+    def visit(self, term: Term, under: Conditions, scope: _Scope) -> Iterator[Event]:
         self._program.step()
-        if term.op in muted or term.op is Op.FUNCTION or (term, bool(under)) in self._seen:
+        muted, local_names = scope
+        if term.op is Op.FUNCTION or (term, bool(under)) in self._seen:
             return
         self._seen.add((term, bool(under)))
-        yield Event(term, under)
+        if term.op not in muted:
+            yield Event(term, under, not muted, term.text in local_names)
         if term.op in (Op.WHILE, Op.FOR):
             muted |= {Op.BREAK, Op.CONTINUE}
         elif term.op is Op.SUBSHELL:
             muted |= {Op.SET, Op.EXIT, Op.BREAK, *_SKIPS}
         for part, conditions in _parts(term, under):
-            yield from self.visit(part, conditions, muted)
+            yield from self.visit(part, conditions, _Scope(muted, local_names))
         if (function := self._program.callee(term)) is not None:
-            yield from self.visit(function.parts[0], under, muted | {Op.RETURN})
+            body = function.parts[0]
+            yield from self.visit(body, under, _Scope(muted | {Op.RETURN}, body.text.split()))
 
 
 def _parts(term: Term, under: Conditions) -> Iterator[tuple[Term, Conditions]]:

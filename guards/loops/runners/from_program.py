@@ -61,6 +61,18 @@ class Lowering:
             case ast.AugAssign(target, sign, value):
                 operands = self._all([target, value], span)
                 return self._set(target, Term(Op.MATH, span, _sign(sign), *operands), span)
+            case ast.Return(value):
+                return Term(Op.RETURN, span, "", self.lower(value or ast.Constant(None), span))
+            case ast.Raise():
+                return Term(Op.EXIT, span, "failure")
+            case ast.Break():
+                return Term(Op.BREAK, span)
+            case ast.Continue():
+                return Term(Op.CONTINUE, span)
+        return self._compound(node, span)
+
+    def _compound(self, node: ast.stmt, span: Span) -> Term | None:
+        match node:
             case ast.If(test, body, otherwise):
                 branches = self.block(body, span), self.block(otherwise, span)
                 return Term(Op.IF, span, "", self.lower(test, span), *branches)
@@ -80,19 +92,10 @@ class Lowering:
                 )
                 return Term(Op.BLOCK, span, "", *opened, self.block(body, span))
             case ast.Match(subject, cases):
-                test, nothing = unknown(span, self.lower(subject, span)), self.block([], span)
-                arms = (
-                    Term(Op.IF, span, "", test, self.block(c.body, span), nothing) for c in cases
-                )
+                asked, nothing = unknown(span, self.lower(subject, span)), self.block([], span)
+                bodies = (self.block(case.body, span) for case in cases)
+                arms = (Term(Op.IF, span, "", asked, arm, nothing) for arm in bodies)
                 return Term(Op.BLOCK, span, "", *arms)
-            case ast.Return(value):
-                return Term(Op.RETURN, span, "", self.lower(value or ast.Constant(None), span))
-            case ast.Raise():
-                return Term(Op.EXIT, span, "failure")
-            case ast.Break():
-                return Term(Op.BREAK, span)
-            case ast.Continue():
-                return Term(Op.CONTINUE, span)
         return None
 
     def _try(
@@ -122,9 +125,8 @@ class Lowering:
             *zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True),
         ]
         given = [Term(Op.SET, span, a.arg, self.lower(d, span)) for a, d in defaults if d]
-        body = Term(
-            Op.BLOCK, span, "", *given, *self._all([*node.decorator_list, *node.body], span)
-        )
+        steps = self._all([*node.decorator_list, *node.body], span)
+        body = Term(Op.BLOCK, span, " ".join([*names, *_assigned_in(node)]), *given, *steps)
         return Term(Op.FUNCTION, span, node.name, body, *(Term(Op.NAME, span, n) for n in names))
 
     def _set(self, target: ast.AST | None, value: Term, span: Span) -> Term:
@@ -157,6 +159,12 @@ class Lowering:
                 return Term(Op.JOIN, span, "", *self._all(pieces, span))
             case ast.List(items) | ast.Tuple(items):
                 return Term(Op.JOIN, span, " ", *self._all(items, span))
+            case Closure(definition):
+                return self.lower(definition, span)
+        return self._operation(node, span)
+
+    def _operation(self, node: ast.AST, span: Span) -> Term | None:
+        match node:
             case ast.UnaryOp(ast.Not(), operand):
                 return Term(Op.NOT, span, "", self.lower(operand, span))
             case ast.UnaryOp(ast.USub(), ast.Constant(value)):
@@ -177,12 +185,10 @@ class Lowering:
                 return self._set(target, Term(Op.MATH, span, "?", self.lower(target, span)), span)
             case Reassign(target, inner) | ast.NamedExpr(target, inner):
                 return self._set(target, self.lower(inner, span), span)
-            case Closure(definition):
-                return self.lower(definition, span)
             case ast.Dict(keys, values):
-                named = (ast.Name(str(getattr(key, "value", ""))) for key in keys)
+                named = (str(getattr(key, "value", "")) for key in keys)
                 fields = zip(named, self._all(values, span), strict=True)
-                return unknown(span, *(self._set(name, value, span) for name, value in fields))
+                return unknown(span, *(Term(Op.BIND, span, *field) for field in fields))
             case ast.Call():
                 return self._call(node, span)
         return None
@@ -205,13 +211,20 @@ class Lowering:
             return Term(Op.EXIT, span, "failure" if has_failed else "")
         if name in ("add_argument", "option") and (option := _option(arguments, keywords, span)):
             return option
-        named = [Term(Op.SET, span, key, value) for key, value in keywords.items()]
+        named = [Term(Op.BIND, span, key, value) for key, value in keywords.items()]
         owner = [] if isinstance(node.func, ast.Name) else [getattr(node.func, "value", node.func)]
         rest = Term(Op.INPUT, span, "", *named, *self._all(owner, span))
         if name and name == self._sdk_call:
             return Term(Op.RUN, span, "", Term(Op.TEXT, span, "claude"), *arguments, rest)
         is_command = arguments and _STARTS_COMMAND.fullmatch(name)
         return Term(Op.RUN if is_command else Op.CALL, span, name, *arguments, rest)
+
+
+def _assigned_in(function: ast.AST) -> set[str]:
+    nodes = list(ast.walk(function))
+    targets = (each for node in nodes if isinstance(node, ast.Assign) for each in node.targets)
+    shared = (node.names for node in nodes if isinstance(node, ast.Global | ast.Nonlocal))
+    return {each.id for each in targets if isinstance(each, ast.Name)}.difference(*shared)
 
 
 def _sign(operator: ast.AST) -> str:

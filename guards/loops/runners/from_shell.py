@@ -20,6 +20,7 @@ class Lowering:
         self._locate = locate
         self._span = locate(0, 1)  # of the latest node that has a place of its own
         self._last = unknown(self._span)  # what `$?` tells about
+        self._locals: list[str] = []  # of the function that is being lowered
 
     def lower(self, node: syntax.Node) -> Term:
         self._last = self._lower(node)
@@ -44,7 +45,10 @@ class Lowering:
         if isinstance(node, syntax.Case):
             return self._case(node)
         if isinstance(node, syntax.Function):
-            return Term(Op.FUNCTION, self._span, node.name, self._returning(self.lower(node.body)))
+            self._locals = []
+            body = self._returning(self.lower(node.body))
+            scope = Term(Op.BLOCK, body.span, " ".join(self._locals), body)
+            return Term(Op.FUNCTION, self._span, node.name, scope)
         if isinstance(node, syntax.Arithmetic):
             return self._arithmetic(node)
         span = self._span = self._locate(node.start, node.end)
@@ -111,6 +115,8 @@ class Lowering:
         targets = [(each.operator, self._word(each.target)) for each in node.redirects]
         inputs = [Term(Op.INPUT, span, "", target) for sign, target in targets if sign[0] == "<"]
         self._span = span
+        if words and words[0].text == "local":
+            self._locals += (each.text for each in [*sets, *words[1:]])
         if not words or words[0].text in _DECLARATIONS:
             return self._term(Op.BLOCK, *sets, *inputs)
         made = self._builtin(words) or self._nested(node, words)
@@ -124,6 +130,8 @@ class Lowering:
         earlier = [Term(Op.NAME, span, node.name)] if node.appends else []
         values = [*earlier, *map(self._word, node.words)]
         value = values[0] if len(values) == 1 else Term(Op.JOIN, span, " ", *values)
+        if node.appends and not node.is_array and values[-1].text.isdecimal():
+            value = Term(Op.MATH, span, "+", *values)
         return Term(Op.SET, span, node.name, value)
 
     def _builtin(self, words: list[Term]) -> Term | None:

@@ -10,6 +10,7 @@ from guards.loops.runners.program import Program
 from guards.loops.runners.terms import Op, Term
 from guards.readers.actions import Context, Dialect
 from guards.readers.hosts import scripts_in
+from guards.readers.hosts.excerpt import verbatim
 from guards.readers.kinds import Kind, kind_of
 from guards.readers.script import Script
 
@@ -20,6 +21,8 @@ _DIALECTS: dict[Kind | None, Dialect] = {
     Kind.BATCH: "batch",
 }
 _PARSERS = {"sh": "shell.parse", "powershell": "powershell", "batch": "batch"}
+_INCREMENT = r"(\$\w+)(?:\+\+| *= *\1 *\+ *1\b)"
+_FOR = r"(?i)\bfor *\(([^;\n]{0,80});([^;\n]{1,80});([^;\n]{1,40}?)\)\s*\{"
 _SDK_CALLS = (
     (r"claude[_-](?:agent|code)[_-]sdk|@anthropic-ai/claude-code['\"]", "query"),
     (r"@openai/codex-sdk", "run"),
@@ -33,11 +36,18 @@ def programs_in(document: Document) -> Iterator[Program]:
         sdk_call = next((call for sdk, call in _SDK_CALLS if re.search(sdk, document.text)), "")
         yield Program(from_program.Lowering(source.span, sdk_call).block(source.body, Span(0, 0)))
     elif kind in _DIALECTS:
-        script = Script(Context(), _DIALECTS[kind]).copy(document.text, 0)
         if document.text:
-            yield _shell_program(document, script)
+            yield _shell_program(document, _whole_script(document.text, _DIALECTS[kind]))
     else:
         yield from (_shell_program(document, script) for script in scripts_in(document))
+
+
+def _whole_script(text: str, dialect: Dialect) -> Script:
+    if dialect != "powershell":
+        return Script(Context(), dialect).copy(text, 0)
+    # The PowerShell reader drops how a loop counts, unless that is spelled `while` and `+=`.
+    respelled = verbatim(text).sub(_FOR, lambda m: m.expand(r"\1; while (\2) { \3;"))
+    return respelled.sub(_INCREMENT, lambda m: f"{m[1]} += 1").script(Context(), dialect)
 
 
 def _shell_program(document: Document, script: Script) -> Program:

@@ -46,7 +46,7 @@ class Program:
             seen[term] = None
             if term.op is Op.FUNCTION and term.text:
                 self.functions[term.text] = term
-            elif term.op is Op.SET:
+            elif term.op in (Op.SET, Op.BIND):
                 self._sets[term.text].append(term)
                 if is_optional:
                     self._optional.add(term)

@@ -13,7 +13,12 @@ _LONGEST_EXPRESSION = 500
 _COMPARISONS = {
     **dict.fromkeys(("-eq", "=", "==", "=~", "-match", "-like"), "=="),
     **dict.fromkeys(("-ne", "!=", "-notmatch", "-notlike"), "!="),
-    **{"-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">=", "<": "<", ">": ">"},
+    "-lt": "<",
+    "-le": "<=",
+    "-gt": ">",
+    "-ge": ">=",
+    "<": "<",
+    ">": ">",
 }
 _AS_PYTHON = (
     (r"\$\(date [^()]*\)", "SECONDS"),

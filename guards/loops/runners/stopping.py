@@ -16,7 +16,8 @@ from guards.loops.runners.terms import Condition, Op, Term
 _MAX_WAYS = 32
 _MAX_DEPTH = 4
 _USUAL = (Meaning.UNMET, Meaning.AGENT_RAN)  # true of every pass of a loop that is not ending
-_TAKES_ITEM = ("pop", "popleft", "shift", "get_nowait")
+_LEAVES = (Op.BREAK, Op.EXIT, Op.RETURN)
+_TAKES_NEXT = ("pop", "popleft", "shift", "get_nowait", "input", "question")
 
 
 class Clue(NamedTuple):
@@ -37,6 +38,8 @@ class Stopping:
         for event in self.events:
             if event.term.op is Op.SET:
                 self._sets[event.term.text].append(event)
+        for name, sets in self._sets.items():
+            self._sets[name] = [each for each in sets if not each.is_local] or sets
         changing = {name: [each.term for each in sets] for name, sets in self._sets.items()}
         self._changing = {*changing, loop.text}
         self._limits = Limits(program, {}, changing)
@@ -50,12 +53,15 @@ class Stopping:
         facts: dict[Fact, Span] = {}
         if self._loop.op is Op.FOR and self._is_finite(self._loop.parts[0]):
             facts[Fact.BOUND] = self._loop.span
+        for event in self.events:
+            if event.term.op in _LEAVES and event.is_direct and not event.conditions:
+                facts[Fact.BOUND] = event.term.span
         for leaving, way in self._ways_out():
-            spans = {clue.meaning: clue.span for clue in way}
+            spans = {clue.meaning: clue.span for clue in reversed(way)}
             needed = {clue.meaning for clue in way if not clue.is_implied} - set(_USUAL)
             ends = next((m for m in (Meaning.LIMIT, Meaning.LIST_ENDED) if m in spans), None)
-            if not way or (ends and needed <= {ends}):
-                facts.setdefault(Fact.BOUND, spans[ends] if ends else leaving.span)
+            if ends and needed <= {ends}:
+                facts.setdefault(Fact.BOUND, spans[ends])
             elif leaving.text == "failure":
                 continue
             elif Meaning.MET in spans or spans.keys() == {Meaning.AGENT_RAN}:
@@ -68,15 +74,18 @@ class Stopping:
         """It goes once through a list, or waits for a person on each pass."""
         if self._loop.op is Op.FOR:
             return self._loop.parts[0].op is not Op.RANGE
-        for term, conditions in self.events:
-            if all(each.is_implied for each in conditions):
-                words = self._program.spelling(term).split() if term.op is Op.RUN else [term.text]
-                if term.op is Op.CALL and term.text in (*_TAKES_ITEM, "input", "question"):
-                    return True
-                is_waiting = words[:1] in (["read"], ["shift"], ["read-host"]) and "-t" not in words
-                if term.op is Op.RUN and is_waiting:
-                    return True
-        return False
+        return any(
+            self._takes_next(each.term)
+            for each in self.events
+            if each.is_direct and all(condition.is_implied for condition in each.conditions)
+        )
+
+    def _takes_next(self, term: Term) -> bool:
+        if term.op is not Op.RUN:
+            return term.op is Op.CALL and term.text in _TAKES_NEXT
+        name, *words = self._program.spelling(term).split() or [""]
+        is_waiting = "-t" not in words and term.parts[-1].op is not Op.INPUT
+        return name in ("read", "read-host", "shift") and is_waiting
 
     def follows_failure(self, conditions: Conditions) -> bool:
         ways = self._all_of(conditions, 0)
@@ -101,8 +110,8 @@ class Stopping:
     def _ways_out(self) -> Iterable[tuple[Term, Way]]:
         if self._loop.op is Op.WHILE:
             yield from ((self._loop, way) for way in self._ways(self._loop.parts[0], False, 0))
-        for term, conditions in self.events:
-            if term.op in (Op.BREAK, Op.EXIT, Op.RETURN):
+        for term, conditions, *_ in self.events:
+            if term.op in _LEAVES:
                 yield from ((term, way) for way in self._all_of(conditions, 0))
 
     def _all_of(self, conditions: Iterable[Condition], depth: int) -> list[Way]:
@@ -122,6 +131,8 @@ class Stopping:
         return self._known[term, holds]
 
     def _work_out(self, term: Term, holds: bool, depth: int) -> list[Way]:
+        if term.op is Op.SET and step_of(term) is not None:
+            term = Term(Op.COMPARE, term.span, ">", term, Term(Op.TEXT, term.span, "0"))
         if term.op is Op.NOT:
             return self._ways(term.parts[0], not holds, depth)
         if term.op in (Op.BLOCK, Op.SUBSHELL, Op.WRITE, Op.OUTPUT, Op.SET) and term.parts:

@@ -25,7 +25,8 @@ class Op(Enum):
     CALL = auto()  # the last part of the function's name; arguments, then any INPUT as its object
     RANGE = auto()  # -; the number at which counting ends, or none if it never does
     SET = auto()  # the variable; its value
-    BLOCK = auto()  # -; statements, of which the last gives the value
+    BIND = auto()  # a keyword argument or a field, which changes no variable; its value
+    BLOCK = auto()  # a function's local names; statements, of which the last gives the value
     SUBSHELL = auto()  # -; one statement, which can change nothing outside
     TIMED = auto()  # -; a duration, and what is killed after it
     IF = auto()  # -; condition, then, else
