@@ -1,15 +1,17 @@
-"""Checks `.guards/config.toml` against the types of `Config`, so the schema stands once."""
+"""Checks a file against the types of a named tuple such as `Config`, so its schema stands once."""
 
 import math
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import NoneType, UnionType
-from typing import Any, Literal, NoReturn, get_args, get_origin
+from typing import Any, Literal, NoReturn, TypeVar, get_args, get_origin
 
 from guards.core.config import CONFIG_PATH, CONFIG_VERSION, Config
 from guards.core.errors import GuardsError, NewerFormatError, did_you_mean
 from guards.core.limits import MAX_FILE_BYTES
 from guards.core.text import decode
+
+Record = TypeVar("Record")
 
 _NOUNS = {str: "a string", int: "a whole number", float: "a number", bool: "true or false"}
 
@@ -18,8 +20,19 @@ class _BadValueError(Exception):
     pass
 
 
+class _UnknownKeyError(Exception):
+    """Its arguments are the key, the keys that may stand there, and their prefix."""
+
+
 def parse_config(data: bytes, level_names: Iterable[str], name: str = CONFIG_PATH) -> Config:
     """`level_names` are the guards and rules that `[levels]` may name."""
+    config = parse_toml(Config, data, name, CONFIG_VERSION)
+    if config.levels:
+        _check_levels(config, level_names, name)
+    return config
+
+
+def parse_toml(kind: type[Record], data: bytes, name: str, supported: int) -> Record:
     if len(data) > MAX_FILE_BYTES:
         raise GuardsError(f"{name} is larger than {MAX_FILE_BYTES:,} bytes")
     try:
@@ -27,23 +40,31 @@ def parse_config(data: bytes, level_names: Iterable[str], name: str = CONFIG_PAT
     except (ValueError, RecursionError) as error:
         raise GuardsError(f"{name} is not valid TOML: {error}") from None
     version = table.get("version")
-    if isinstance(version, int) and version > CONFIG_VERSION:
-        raise NewerFormatError(name, version, CONFIG_VERSION)
+    if isinstance(version, int) and version > supported:
+        raise NewerFormatError(name, version, supported)
+    return checked(kind, table, name)
+
+
+def checked(kind: type[Record], table: dict[str, object], name: str) -> Record:
+    """`table` as the named tuple `kind`. `name` is that of its file."""
     try:
-        config: Config = _record(Config, table, "")
-        if config.levels:
-            _check_levels(config, level_names)
+        record: Record = _record(kind, table, "")
+    except _UnknownKeyError as error:
+        key, siblings, prefix = error.args
+        hint = _hint(kind, key, siblings, prefix)
+        raise GuardsError(f"{name}: unknown key '{prefix}{key}'{hint}") from None
     except _BadValueError as error:
         raise GuardsError(f"{name}: {error}") from None
-    return config
+    return record
 
 
-def _check_levels(config: Config, level_names: Iterable[str]) -> None:
+def _check_levels(config: Config, level_names: Iterable[str], file: str) -> None:
     custom = [rule.name for rule in config.danger.custom]
     allowed = {*level_names, *custom, *(f"danger/{name}" for name in custom)}
     for key in config.levels:
         if key not in allowed:
-            raise _BadValueError(f"unknown rule '{key}' in [levels]{did_you_mean(key, allowed)}")
+            hint = did_you_mean(key, allowed)
+            raise GuardsError(f"{file}: unknown rule '{key}' in [levels]{hint}")
 
 
 def _convert(kind: Any, value: object, key: str) -> Any:
@@ -79,18 +100,18 @@ def _record(kind: Any, table: dict[str, object], prefix: str) -> Any:
     fields = kind.__annotations__
     for name in table:
         if name not in fields:
-            raise _BadValueError(f"unknown key '{prefix}{name}'{_hint(name, fields, prefix)}")
+            raise _UnknownKeyError(name, fields, prefix)
     for name in fields:
         if name not in table and name not in kind._field_defaults:
             raise _BadValueError(f"'{prefix}{name}' is missing")
     return kind(**{name: _convert(fields[name], table[name], prefix + name) for name in table})
 
 
-def _hint(name: str, siblings: Collection[str], prefix: str) -> str:
-    for table, key in _all_keys():
+def _hint(root: Any, name: str, siblings: Collection[str], prefix: str) -> str:
+    for table, key in _all_keys(root):
         if key == name:
             return f"; it belongs {f'under [{table}]' if table else 'above the first table'}"
-    elsewhere = [f"{table}.{key}" for table, key in _all_keys() if table]
+    elsewhere = [f"{table}.{key}" for table, key in _all_keys(root) if table]
     return (
         did_you_mean(name, siblings)
         or did_you_mean(prefix + name, elsewhere)
@@ -98,8 +119,8 @@ def _hint(name: str, siblings: Collection[str], prefix: str) -> str:
     )
 
 
-def _all_keys() -> Iterator[tuple[str, str]]:
-    for name, kind in Config.__annotations__.items():
+def _all_keys(root: Any) -> Iterator[tuple[str, str]]:
+    for name, kind in root.__annotations__.items():
         yield "", name
         yield from ((name, key) for key in getattr(kind, "_fields", ()))
 
