@@ -26,6 +26,7 @@ ul { margin: 0; padding-left: 20px; overflow-wrap: anywhere }
 .panels { display: grid; gap: 16px; margin: 16px 0 8px;
   grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)) }
 .panel { background: var(--panel); border-radius: 8px; padding: 14px 16px }
+.key { display: inline-block; margin-right: 10px }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-size: 14px;
   font-variant-numeric: tabular-nums }

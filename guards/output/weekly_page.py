@@ -20,7 +20,8 @@ def render(weekly: Weekly, accuracy: Accuracy, doubts: Sequence[Doubt], name: st
     sections = [
         tag("p", words.sources(weekly), class_="faint"),
         tag("div", *_share_panels(weekly, weeks, accuracy), class_="panels"),
-        tag("p", f"{words.SIDE_BY_SIDE} {_LEGEND}", class_="faint"),
+        tag("p", words.SIDE_BY_SIDE),
+        tag("p", _LEGEND, class_="faint"),
         tag("div", *_count_panels(weeks), class_="panels"),
     ]
     for title, lines in (
@@ -76,14 +77,16 @@ def _count_panels(weeks: Mapping[date, Figures]) -> Iterator[Markup]:
         runs[day] = [part.hook_runs for part in parts]
         refusals[day] = [sum(rule[each] for rule in week.refusals.values()) for each in SEQUELS]
         spent[day] = [float(part.spend.spent_low) for part in parts]
-    for title, stacks, names, unit in (
-        ("Hook runs", runs, vendors, ""),
-        ("Refusals", refusals, words.SEQUEL_NAMES, ""),
-        ("Spent", spent, vendors, "$"),
+    for title, stacks, names, unit, first_colour in (
+        ("Hook runs", runs, vendors, "", 0),
+        ("Refusals", refusals, words.SEQUEL_NAMES, "", 2),
+        ("Spent", spent, vendors, "$", 0),
     ):
         has_any = any(map(any, stacks.values()))
         nothing = tag("p", "none on record", class_="faint")
-        yield _panel(title, stacked_plot(title, stacks, names, unit) if has_any else nothing)
+        yield _panel(
+            title, stacked_plot(title, stacks, names, unit, first_colour) if has_any else nothing
+        )
 
 
 def _panel(title: str, *content: Markup) -> Markup:

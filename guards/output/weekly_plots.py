@@ -15,7 +15,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 322, 10, 166
 _DATES_SHOWN = 4
 
 
-def colour(number: int) -> str:
+def _colour(number: int) -> str:
     return f"var(--series-{number % 6 + 1})"
 
 
@@ -24,7 +24,7 @@ def share_plot(title: str, shares: Mapping[date, Share], series: int) -> Markup:
     top = 1.0
     while top > 0.25 and all(each.interval[1] <= top / 2 for each in shares.values() if each.of):
         top /= 2
-    ink, xs = colour(series), _positions(list(shares))
+    ink, xs = _colour(series), _positions(list(shares))
 
     def y(rate: float) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * rate / top, 1)
@@ -68,7 +68,11 @@ def share_plot(title: str, shares: Mapping[date, Share], series: int) -> Markup:
 
 
 def stacked_plot(
-    title: str, stacks: Mapping[date, Sequence[float]], names: Sequence[str], unit: str = ""
+    title: str,
+    stacks: Mapping[date, Sequence[float]],
+    names: Sequence[str],
+    unit: str,
+    first_colour: int,
 ) -> Markup:
     """A bar for each week, with one segment for each of `names`."""
     highest = max(map(sum, stacks.values()))
@@ -86,14 +90,20 @@ def stacked_plot(
                 hint = tag("title", f"Week of {day}, {names[number]}: {unit}{value:,g}")
                 box = {"x": round(xs[day] - width / 2, 1), "y": round(y, 1), "width": width}
                 marks.append(
-                    tag("rect", hint, **box, height=round(value * scale, 1), fill=colour(number))
+                    tag(
+                        "rect",
+                        hint,
+                        **box,
+                        height=round(value * scale, 1),
+                        fill=_colour(first_colour + number),
+                    )
                 )
     keys = (
         tag(
             "span",
-            tag("span", "\u25a0 ", style=f"color: {colour(n)}"),
+            tag("span", "\u25a0 ", style=f"color: {_colour(first_colour + n)}"),
             f"{name} ",
-            style="margin-right: 8px",
+            class_="key",
         )
         for n, name in enumerate(names)
     )

@@ -45,17 +45,22 @@ def absence(weekly: Weekly, name: str) -> str:
 def caveat(weekly: Weekly, name: str, accuracy: Accuracy) -> str:
     if name == "first_attempt":
         totals = weekly.totals
-        tries = [f"{count:,} on try {number}" for number, count in sorted(totals.tries.items())]
-        return f"Passed: {', '.join(tries) or 'none'}. Never passed: {totals.never_passed:,}."
+        first, second = totals.tries[1], totals.tries[2]
+        return (
+            f"Attempts that passed on the first try: {first:,}; on the second: {second:,}; "
+            f"later: {totals.tries.total() - first - second:,}; never: {totals.never_passed:,}."
+        )
     if name == "corrections":
         return (
             f"On model-labelled holdout messages, the detector's false-positive rate is "
             f"{describe_share(accuracy.false_positives)} and its recall "
             f"{describe_share(accuracy.recall)}."
         )
+    error = 100 * accuracy.coverage_error
     return (
-        f"An estimate. On model-labelled holdout turns its error is "
-        f"{100 * accuracy.coverage_error:+.1f} points; it finds {accuracy.items_found.rate:.0%} of "
+        f"An estimate. On model-labelled holdout turns its error is {error:+.1f} points "
+        f"(it reads {'low' if error < 0 else 'high'}). "
+        f"It finds {accuracy.items_found.rate:.0%} of "
         f"the items, and misjudges {describe_share(accuracy.items_misjudged)}."
     )
 

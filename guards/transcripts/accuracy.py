@@ -12,7 +12,7 @@ from guards.transcripts.corrections import is_correction
 from guards.transcripts.coverage import judge_items
 from guards.transcripts.turns import Deed, Prompt, Turn
 
-ACCURACY_FILE = "transcripts/accuracy.json"
+ACCURACY_FILE = "transcript_accuracy.json"
 
 Case = Mapping[str, Any]
 
