@@ -4,25 +4,23 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from guards.calibration.workers import in_workers, usable_cores
 from guards.catalog import all_rules, load_guards
 from guards.closeout.duty import is_required
 from guards.core.change import Change
 from guards.core.config import CONFIG_PATH, Config
 from guards.core.document import Unchecked
 from guards.core.engine import Engine
-from guards.core.finding import Finding
+from guards.core.finding import Finding, portable
 from guards.core.rule import ChangeGuard
+from guards.core.workers import in_batches, in_workers, processes_for
 from guards.git import sources
 from guards.git.history import Skipped, offline_environment
 from guards.git.process import GitError
 from guards.git.repository import Repository, ShallowCloneError
 
-# Neighbours go to one worker, which then judges the blobs that they share once.
 _BATCH = 20
-_BATCHES_A_WORKER_NEEDS = 3
 
 
 @dataclass
@@ -70,11 +68,10 @@ def replay_batches(
     seconds: float = math.inf,
 ) -> Iterator[Replay]:
     """In the order of `commits`, however many cores share the work."""
-    batches = [commits[start : start + _BATCH] for start in range(0, len(commits), _BATCH)]
+    batches = in_batches(commits, _BATCH)
     setup = (repository.root, offline_environment(repository), config, time.time() + seconds)
-    workers = min(usable_cores(), len(batches) // _BATCHES_A_WORKER_NEEDS)
     rules = {rule.id: rule for rule in all_rules(config)}
-    results = in_workers(_Replayer, setup, batches, workers)
+    results = in_workers(_Replayer, setup, batches, processes_for(batches))
     for batch in progress(results, len(batches)) if progress else results:
         batch.findings = [each._replace(rule=rules[each.rule.id]) for each in batch.findings]
         yield batch
@@ -103,7 +100,7 @@ class _Replayer:
                     result.skipped.append(Skipped(commit, "shallow boundary: its parent is absent"))
                 except GitError as error:
                     result.skipped.append(Skipped(commit, f"missing object: {error}"))
-        result.findings = [_portable(finding) for finding in result.findings]
+        result.findings = [portable(finding) for finding in result.findings]
         return result
 
     def _judge(self, change: Change, into: Replay) -> None:
@@ -133,8 +130,3 @@ def _guards_adopted(change: Change) -> bool:
     if change.after.read(CONFIG_PATH) is not None:
         return True
     return b"guards-closeout" in (change.after.read(".pre-commit-config.yaml") or b"")
-
-
-def _portable(finding: Finding) -> Finding:
-    """A rule's check may be a closure, which cannot pass between processes."""
-    return finding._replace(rule=replace(finding.rule, check=None))

@@ -41,9 +41,7 @@ class Document:
         self.config = config
         self.live = live  # set if the text is no file, but a command that is about to run
         self.unchecked: list[Unchecked] = []
-        # A verdict that looked at other files cannot be reused for the same blob elsewhere.
-        self.self_contained = True
-        self._tree = tree
+        self.tree = tree
         self._readings: dict[Callable[..., Any], Any] = {}
 
     def read_once(self, reader: Callable[["Document"], Result]) -> Result:
@@ -55,13 +53,11 @@ class Document:
 
     def neighbour(self, path: str) -> "Document | None":
         """Another file of the same tree, by its path from the repository's root."""
-        self.self_contained = False
-        data = self._tree.read(path)
-        return None if data is None else Document(path, decode(data), self.config, self._tree)
+        data = self.tree.read(path)
+        return None if data is None else Document(path, decode(data), self.config, self.tree)
 
     def neighbour_paths(self) -> Collection[str]:
-        self.self_contained = False
-        return self._tree.paths()
+        return self.tree.paths()
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from guards.core.change import Blob, Change, Edit, Tree
 from guards.core.config import Config
 from guards.core.document import Document, Unchecked
+from guards.core.evidence import NO_EVIDENCE, Evidence, WatchedTree
 from guards.core.finding import Finding, place_hits
 from guards.core.limits import MAX_FILE_BYTES, PastLimitError
 from guards.core.novelty import introduced
@@ -35,17 +36,24 @@ class Engine:
         self._file_guards = [guard for guard in guards if isinstance(guard, FileGuard)]
         self._change_guards = [guard for guard in guards if isinstance(guard, ChangeGuard)]
         self._rules: dict[str, list[AnyRule]] = {}
-        self._remembered: dict[tuple[str, str, str | None], Outcome] = {}
+        self._remembered: dict[tuple[str, str, str | None], tuple[Outcome, Evidence]] = {}
 
     def examine(self, change: Change) -> Outcome:
         """What the change introduces, before any level, label or rate is applied."""
         outcome = Outcome([], [], set())
-        affected = self._with_dependents(change)
+        asking = self._dependents(change)
+        unchanged = (
+            Edit(path, Blob.holding(content), Blob.holding(content))
+            for path in asking
+            if (content := change.after.read(path)) is not None
+        )
+        affected = change._replace(edits=(*change.edits, *unchanged))
         # In a merge, a file that is as one of the parents had it brings nothing new.
         differing = [{edit.path for edit in side.edits} for side in change.merged]
         for edit in affected.edits:
             if edit.new is not None and all(edit.path in paths for paths in differing):
-                self._scan(self._file_guards, edit.path, edit.new, change.after, outcome)
+                guards = asking.get(edit.path, self._file_guards)
+                self._scan(guards, edit.path, edit.new, change.after, outcome)
         findings = outcome.findings
         for side in (affected, *change.merged):
             if findings:
@@ -53,32 +61,51 @@ class Engine:
         for guard in self._change_guards:
             if guard.concerns(change):
                 findings += self._judge_whole(guard, change, outcome.unchecked)
-        findings.sort(key=lambda finding: (finding.path, finding.line, finding.rule.id))
+        findings.sort(key=_place)
         return Outcome(
             [finding._replace(commit=change.commit) for finding in findings],
             list(dict.fromkeys(outcome.unchecked)),
             outcome.read,
         )
 
+    def examine_files(self, edits: Iterable[Edit], tree: Tree) -> Outcome:
+        """Part of a tree that is taken whole: no file has an earlier version, or is left alone."""
+        outcome = Outcome([], [], set())
+        for edit in edits:
+            if edit.new is not None:
+                self._scan(self._file_guards, edit.path, edit.new, tree, outcome)
+        outcome.findings.sort(key=_place)
+        return outcome
+
     def examine_document(self, document: Document) -> Outcome:
         """A text that is in no file, and so has no earlier version and no path to ignore."""
         findings = [each for guard in self._file_guards for each in self._apply(guard, document)]
         return Outcome(findings, list(document.unchecked), set())
 
-    def _with_dependents(self, change: Change) -> Change:
-        edits = {edit.path: edit for edit in change.edits}
+    def _dependents(self, change: Change) -> dict[str, list[FileGuard]]:
+        """Files that the change leaves alone, and the guards that want to judge each again."""
+        edited = {edit.path for edit in change.edits}
+        asking = defaultdict(list)
         for guard in self._file_guards:
             for path in guard.dependents(change):
-                if path not in edits and (content := change.after.read(path)) is not None:
-                    edits[path] = Edit(path, Blob.holding(content), Blob.holding(content))
-        return change._replace(edits=tuple(edits.values()))
+                if path not in edited:
+                    asking[path].append(guard)
+        return asking
 
     def _earlier(self, new: list[Finding], side: Change) -> list[Finding]:
         """What one parent's versions of the files had. Read only when there is a new finding."""
-        names = {finding.rule.guard for finding in new}
-        guards = [guard for guard in self._file_guards if guard.name in names]
+        # A line may have come from any file; a whole file only from itself, or by a rename.
+        anywhere = {finding.rule.guard for finding in new if not finding.rule.whole_file}
+        places = {(finding.rule.guard, finding.path) for finding in new}
+        renamed = {guard for guard, _ in places}
         outcome = Outcome([], [], set())
         for edit in side.edits:
+            names = renamed if edit.new is None else anywhere
+            guards = [
+                guard
+                for guard in self._file_guards
+                if guard.name in names or (guard.name, edit.path) in places
+            ]
             if edit.old is not None:
                 self._scan(guards, edit.path, edit.old, side.before, outcome)
         return outcome.findings
@@ -91,27 +118,27 @@ class Engine:
         file = _File(path, blob, tree, self.config)
         for guard in guards:
             key = (guard.name, path, blob.id)
-            outcome = self._remembered.get(key)
-            if outcome is None:
-                outcome, reusable = self._judge_file(guard, file)
-                if reusable and blob.id is not None:
+            outcome, evidence = self._remembered.get(key, (None, NO_EVIDENCE))
+            if outcome is None or not evidence.holds_in(tree):
+                outcome = self._judge_file(guard, file)
+                if blob.id is not None:
                     if len(self._remembered) >= _REMEMBERED_BLOBS:
                         self._remembered.clear()
-                    self._remembered[key] = outcome
+                    # Guards share a reading, so it may rest on all that any of them consulted.
+                    self._remembered[key] = (outcome, file.tree.evidence())
             into.findings.extend(outcome.findings)
             into.unchecked.extend(outcome.unchecked)
             into.read.update(outcome.read)
 
-    def _judge_file(self, guard: FileGuard, file: "_File") -> tuple[Outcome, bool]:
+    def _judge_file(self, guard: FileGuard, file: "_File") -> Outcome:
         if not guard.reads(file.path, decode(file.content()[:_HEAD_BYTES])):
-            return Outcome([], [], set()), True
+            return Outcome([], [], set())
         if len(file.content()) > MAX_FILE_BYTES:
             reason = f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
-            return Outcome([], [Unchecked(file.path, reason, past_limit=True)], set()), True
+            return Outcome([], [Unchecked(file.path, reason, past_limit=True)], set())
         document = file.document()
-        findings = self._apply(guard, document)
-        outcome = Outcome(findings, list(document.unchecked), {(guard.name, file.path)})
-        return outcome, document.self_contained
+        findings = self._apply(guard, document) if guard.may_find(document) else []
+        return Outcome(findings, list(document.unchecked), {(guard.name, file.path)})
 
     def _apply(self, guard: FileGuard, document: Document) -> list[Finding]:
         findings = []
@@ -149,10 +176,15 @@ class Engine:
         return self._rules[guard.name]
 
 
+def _place(finding: Finding) -> tuple[str, int, str]:
+    return finding.path, finding.line, finding.rule.id
+
+
 class _File:
     """Loads and decodes a blob once, and only if some guard has not judged it before."""
 
     def __init__(self, path: str, blob: Blob, tree: Tree, config: Config) -> None:
         self.path = path
         self.content = cache(blob.load)
-        self.document = cache(lambda: Document(path, decode(self.content()), config, tree))
+        self.tree = WatchedTree(tree)
+        self.document = cache(lambda: Document(path, decode(self.content()), config, self.tree))

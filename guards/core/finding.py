@@ -43,6 +43,13 @@ class Finding(NamedTuple):
         return self.waiver is not None and self.waiver.reason != ""
 
 
+def portable(finding: Finding) -> Finding:
+    """Without its rule's check, which may be a closure and so cannot pass between processes."""
+    from dataclasses import replace
+
+    return finding._replace(rule=replace(finding.rule, check=None))
+
+
 def place_hits(rule: AnyRule, document: Document, hits: Iterable[Hit]) -> list[Finding]:
     """One finding for each span, or for the file if the rule judges it whole."""
     by_span: dict[tuple[int, str | None], Hit] = {}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from guards.core.change import Change
 from guards.core.document import Unchecked
-from guards.core.engine import Engine
+from guards.core.engine import Engine, Outcome
 from guards.core.policy import Policy, Ruling
 
 
@@ -26,11 +26,14 @@ class Report(NamedTuple):
 
 
 def judge(changes: Iterable[Change], engine: Engine, policy: Policy) -> Report:
+    return report_on(map(engine.examine, changes), policy)
+
+
+def report_on(outcomes: Iterable[Outcome], policy: Policy) -> Report:
     rulings: list[Ruling] = []
     unchecked: list[Unchecked] = []
     paths: set[str] = set()
-    for change in changes:
-        outcome = engine.examine(change)
+    for outcome in outcomes:
         rulings += map(policy.rule_on, outcome.findings)
         unchecked += outcome.unchecked
         paths.update(path for _, path in outcome.read)

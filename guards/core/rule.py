@@ -85,6 +85,10 @@ class FileGuard(Guard[FileCheck]):
         """Whether this kind of file is the guard's business, by its path and first lines."""
         raise NotImplementedError
 
+    def may_find(self, document: Document) -> bool:
+        """False only if a look at the text shows that no rule could fire, so none is run."""
+        return True
+
     def dependents(self, change: Change) -> Iterable[str]:
         """Files that the change leaves alone, but whose verdict it may alter."""
         return ()

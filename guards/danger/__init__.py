@@ -17,7 +17,7 @@ class DangerGuard(FileGuard):
         from guards.danger.signs import SIGNS
         from guards.readers.signs import STARTS_A_COMMAND, Words
 
-        words = Words(document.text, is_javascript=kind is Kind.JAVASCRIPT)
+        words = Words(document.text, kind)
         # Custom rules judge commands alone.
         return words.show(STARTS_A_COMMAND) or any(
             name not in SIGNS or words.show(SIGNS[name]) for name in self.rule_names

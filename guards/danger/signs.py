@@ -10,34 +10,37 @@ _WRITES = "open()|write*()|createwritestream"
 _STORES = "*mongo*|*motor*|*coll*|db|*database*|table|*model*|*sequelize*"
 _RUNS_SQL = (
     "exec*()|query*()|run()|runsql|runasync|runquery|raw()|sql()|unsafe()|prepare()|batch()"
-    "|fetch*()|command()"
+    "|fetch*()|command()|none()"
 )
+# A request can name its method, and what it does, in strings.
+_BY_REQUEST = "*delete*|destroy|*expunge*|dele+method|request*()|post()|put()|patch()"
 
 SIGNS = {
     "data-drop": (
-        f"drop|truncate|delete+{_RUNS_SQL} javascript+drop|truncate|delete+none()|any()"
+        f"drop|truncate|delete+{_RUNS_SQL} javascript+drop|truncate|delete+any() {_BY_REQUEST}"
         " drop() dropdatabase dropall* droptable* dropschema dropcollection cleardatabase"
-        " flushall flushdb delete*() del() truncate*() destroy() clear()+*repo*"
+        " flushall flushdb delete*() del() truncate*() destroy() clear()+*repository|typeorm"
         f" remove()+{_STORES} sync()+force synchronize() callcommand alembic+downgrade"
     ),
     "fs-wipe": (
         "rmtree removetree rimraf del() unlink*() os+remove() fs|deno+remove*()|rm*()|emptydir*"
-        f" {_WRITES}+dev()|physicaldrive*|boot()|authorizedkeys|bashrc|zshrc|*profile()"
+        f" {_WRITES}+authorizedkeys|bashrc|zshrc|*profile+home*|expand*|userprofile|untildify"
+        f" {_WRITES}+dev|physicaldrive* {_WRITES}+boot+vmlinu*|init*"
         f" {_WRITES}+etc+passwd|shadow|group|sudoers|fstab"
     ),
-    "git-history": "git() simple+git origin|remote*+push()",
-    "guard-bypass": "git() simple+git hookspath *gitdir+hooks husky lefthook pre+commit+config",
+    "git-history": "git() origin|remote*+push()",
+    "guard-bypass": "git() hookspath git|*gitdir+hooks husky lefthook pre+commit+config",
     "infra-destroy": (
         "*delete*() *deletion*() *destroy*() terminate*() purge*() closeaccount* removebucket"
-        " remove*()+*boto*|*aws*"
+        f" remove*()+*boto*|aws {_BY_REQUEST}"
     ),
     "mail-delete": (
-        "*delete*() *expunge* dele() delbox destroy() exchangelib"
-        " inbox|trash|junk|sent+empty()|wipe() mailbox+clear()|remove()|discard()"
-        " *gmail*|*google*|userid+remove()"
+        "*delete*() deleted+store|*flags *expunge* dele() delbox exchangelib"
+        " inbox()|trash()|junk()|sent()+empty()|wipe() mailbox+clear()|remove()|discard()"
+        f" *gmail*|*google*|userid+messages()|threads()+remove() {_BY_REQUEST}"
     ),
     "remote-exec": (
-        f"eval()|exec()|pickle|marshal|dill|runpy+{_DOWNLOADS}"
-        f" javascript+eval()|exec()|function()|vm+{_JAVASCRIPT_DOWNLOADS}"
+        f"eval|exec|pickle|marshal|dill|runpy+{_DOWNLOADS}"
+        f" javascript+eval|exec()|function()|vm+{_JAVASCRIPT_DOWNLOADS}"
     ),
 }

@@ -43,14 +43,14 @@ def committed(repository: Repository, name: str) -> Change:
     return first._replace(commit=commit.id, message=commit.message, merged=tuple(others))
 
 
-def each_commit(repository: Repository, revisions: str) -> Iterator[Change]:
+def commits_in(repository: Repository, revisions: str) -> list[str]:
     """Every commit of `A..B`, oldest first. Either end defaults to HEAD."""
     start, dots, end = revisions.partition("..")
     if not dots:
         raise GuardsError(f"'{revisions}' is not a range: write it as A..B")
     # A...B is taken as in `git diff`: what B has gained since the two parted.
     start, end = (repository.resolve(name or "HEAD") for name in (start, end.removeprefix(".")))
-    return (committed(repository, commit) for commit in repository.list_commits(end, f"^{start}"))
+    return repository.list_commits(end, f"^{start}")
 
 
 def net_change(repository: Repository, start: str, end: str) -> Change:

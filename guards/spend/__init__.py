@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from guards.core.change import Change
+from guards.core.document import Document
 from guards.core.rule import FileGuard
 from guards.readers.kinds import Kind, kind_of
 
@@ -17,6 +18,13 @@ def may_be_script(path: str, head: str = "") -> bool:
 class SpendGuard(FileGuard):
     def reads(self, path: str, head: str) -> bool:
         return may_be_script(path, head)
+
+    def may_find(self, document: Document) -> bool:
+        if kind_of(document.path, document.text) is Kind.SHELL:
+            return True  # the danger guard has read it already
+        from guards.spend.paid.signs import may_pay
+
+        return may_pay(document)
 
     def dependents(self, change: Change) -> Iterable[str]:
         if not any(may_be_script(edit.path) for edit in change.edits):

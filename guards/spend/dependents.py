@@ -1,79 +1,92 @@
 """Scripts that a change leaves alone, but may turn into spenders through a file that they use."""
 
 import re
+from collections.abc import Iterator
 
-from guards.core.change import Blob, Change, Edit
+from guards.core.change import Change, Edit, Tree
 from guards.core.text import decode
 from guards.spend import may_be_script
+from guards.spend.uses import is_test, looks_like_a_script, names_for, names_used, paths_by_name
 
 MAX_FILES_SEARCHED = 5_000
 MAX_HOPS = 4
 MAX_DEPENDENTS = 5
 
-_MAY_PAY = (
-    r"(?i)openai|anthropic|claude|gemini|genai|generativeai|vertex|bedrock|llm|langchain"
-    r"|llama_?index"
-    r"|dspy|pydantic_ai|crewai|ai-sdk|mistral|cohere|groq|replicate|elevenlabs|deepseek|openrouter"
-    r"|boto3|aws-sdk|\baws |gcloud|google[.-]cloud|\baz |runpod|\bmodal\b|terraform|pulumi|stripe"
-    r"|twilio|sendgrid|codex|https://api\."
+_SWITCH = (
+    r"(?i)dry|\blive\b|_live|live_|confirm|mock|fake|offline|base_?url|\bapply\b|\bexecute\b"
+    r"|localhost|ollama|k_test_"
 )
-_SWITCH = r"(?i)dry|\blive\b|_live|live_|confirm|mock|fake|offline|base_?url|\bapply\b|\bexecute\b"
-_PAYING_CALL = r"(?i)\.(create|invoke|generate|complet|send|post|run|launch)\w*\("
-_LOADS = r"(?m)^.*?(?:import|require|from|source|python|node|tsx|sh |\./|\$).*$"
+# A constant that is set to yes or no is a switch, whatever it is called.
+_SETTING = r"(?m)^(?:export )?(?:const )?[A-Z_]+\b[^=\n]{0,20}= ?(?i:true|false|0|1);?$"
+_PAYING_CALL = (
+    r"(?i)(?:\.|\b)a?(?:create|invoke|generate|complet|send|post|run|launch|converse|fetch|query"
+    r"|urlopen|chat|embed|stream|kickoff|predict|popen|exec|spawn|check_output|system)\w{0,40}\("
+)
+_DEFINITION = r"\n(?=[ \t]*+(?:export )?(?:async )?(?:def|function|class) )"
 
 
 def scripts_affected_by(change: Change) -> list[str]:
-    edited = {edit.path for edit in change.edits}
-    frontier = {edit.path for edit in change.edits if _matters(edit)}
+    """The nearest few: to judge each costs as much as a changed script does."""
+    frontier = [edit.path for edit in change.edits if _matters(edit, change.after)]
     if not frontier:
         return []
+    edited = {edit.path for edit in change.edits}
     others = [path for path in change.after.paths() if path not in edited and may_be_script(path)]
     texts = {path: decode(change.after.read(path) or b"") for path in others[:MAX_FILES_SEARCHED]}
-    affected: dict[str, None] = {}  # nearest first
+    scripts: list[str] = []
     for _ in range(MAX_HOPS):
-        names = {_name(path) for path in frontier}
-        frontier = {
-            path for path, text in texts.items() if path not in affected and _uses(text, names)
-        }
-        affected |= dict.fromkeys(sorted(frontier, key=lambda path: (len(texts[path]), path)))
-    scripts = [path for path in affected if looks_like_a_script(path, texts[path])]
+        names = {name for path in frontier for name in names_for(path)}
+        frontier = [path for path, text in texts.items() if _uses(path, text, names)]
+        for path in sorted(frontier, key=lambda path: (is_test(path), len(texts[path]), path)):
+            if looks_like_a_script(path, texts.pop(path)):
+                scripts.append(path)
+        if len(scripts) >= MAX_DEPENDENTS:
+            break
     return scripts[:MAX_DEPENDENTS]
 
 
-def _matters(edit: Edit) -> bool:
+def _uses(path: str, text: str, names: set[str]) -> bool:
+    return any(name in text for name in names) and not names.isdisjoint(names_used(path, text))
+
+
+def _matters(edit: Edit, tree: Tree) -> bool:
     """Only a file that already existed can have users that the change leaves alone."""
-    if edit.old is None or edit.new is None or not may_be_script(edit.path):
+    if edit.old is None or edit.new is None or is_test(edit.path) or not may_be_script(edit.path):
         return False
-    old, new = _lines(edit.old), _lines(edit.new)
-    changed = "\n".join(old ^ new)
-    if re.search(_SWITCH, changed):
+    old, new = decode(edit.old.load()), decode(edit.new.load())
+    old_lines, new_lines = _code_lines(old), _code_lines(new)
+    changed, added = "\n".join(old_lines ^ new_lines), "\n".join(sorted(new_lines - old_lines))
+    if not changed:
+        return False
+    if re.search(_SWITCH, changed) or re.search(_SETTING, changed):
         return True
+    from guards.spend.paid.signs import names_a_vendor
+
+    # A shell command names its vendor, whereas a program does so once, in an import.
     if edit.path.endswith("sh"):
-        return bool(re.search(_MAY_PAY, "\n".join(new - old)))
-    return bool(re.search(_PAYING_CALL, changed) and re.search(_MAY_PAY, "\n".join(new)))
+        return names_a_vendor(edit.path, added)
+    paying = set(_imported_from_vendors(edit.path, new, tree)) if "(" in added else set()
+    if names_a_vendor(edit.path, new):
+        untouched = set(re.split(_DEFINITION, old))
+        for definition in re.split(_DEFINITION, new):
+            head, _, body = definition.partition("\n")
+            if re.search(_PAYING_CALL, body if "def " in head else definition):
+                if definition not in untouched:
+                    return True
+                paying.update(re.findall(r"(?:def|function) (\w+)", head))
+    return not paying.isdisjoint(re.findall(r"\b(\w++)[(.]", added))
 
 
-def _lines(blob: Blob) -> set[str]:
-    return set(decode(blob.load()).splitlines())
+def _code_lines(text: str) -> set[str]:
+    return {line for line in text.splitlines() if not line.lstrip().startswith(("#", "//"))} - {""}
 
 
-def _name(path: str) -> str:
-    *folders, file = path.split("/")
-    stem = file.rpartition(".")[0]
-    return folders[-1] if folders and stem in ("__init__", "index") else stem
+def _imported_from_vendors(path: str, text: str, tree: Tree) -> Iterator[str]:
+    """The names that it takes from those of its helpers that name a vendor."""
+    from guards.spend.paid.signs import names_a_vendor
 
-
-def _uses(text: str, names: set[str]) -> bool:
-    present = {name for name in names if name in text}
-    lines = re.findall(_LOADS, text) if present else []
-    return any(not present.isdisjoint(re.findall(r"[\w-]+", line)) for line in lines)
-
-
-def looks_like_a_script(path: str, text: str) -> bool:
-    """Whether it does more at its top level than define things."""
-    starts_something = (
-        r"(?m)\A#!|__main__|require\.main|import\.meta\.main|^(?:for|while|with|try|await|void)\b"
-        r"|^[\w.$]+\(|^\((?:async|function|\()|^if\b(?! (?:typing\.)?TYPE_CHECKING)"
-        r"|^(?:const|let|var) [^=\n]*= await "
-    )
-    return path.endswith("sh") or re.search(starts_something, text) is not None
+    index = paths_by_name(tree.paths())
+    for line in re.findall(r"(?m)^[ \t]*+(?:from|import|const .*require)\b.*", text):
+        helpers = (helper for name in names_used(path, line) for helper in index.get(name, ()))
+        if any(names_a_vendor(helper, decode(tree.read(helper) or b"")) for helper in helpers):
+            yield from re.findall(r"\w+", line)

@@ -143,7 +143,7 @@ def test_several_processes_give_the_answer_of_one(repo, guards, monkeypatch):
         repo.commit({f"{number}.sh": f'rm -rf "$DIR{number}"/*\n'})
     alone = guards(HISTORY).data
     monkeypatch.setattr(replay, "_BATCH", 1)
-    monkeypatch.setattr(replay, "usable_cores", lambda: 2)
+    monkeypatch.setattr(replay, "processes_for", lambda batches: 2)
     assert guards(HISTORY).data == alone
     assert len(alone["findings"]) == 7
 

@@ -1,12 +1,9 @@
 """`guards check`"""
 
-from collections.abc import Iterable
-
 import click
 
 from guards.catalog import judge, read_policy
 from guards.cli.options import format_option, only_option, show
-from guards.core.change import Change
 from guards.core.files import FolderTree
 from guards.git import sources
 from guards.git.repository import NotARepositoryError, Repository
@@ -39,13 +36,12 @@ def command(
 
     with repository:
         tree = WorkingTree(repository)
-        changes: Iterable[Change]
-        if paths:
-            changes = [sources.named_files(tree, paths)]
-        elif everything:
-            changes = [sources.tracked_files(repository)]
-        elif revisions is not None:
-            changes = sources.each_commit(repository, revisions)
-        else:
-            changes = [sources.staged(repository)]
-        return show(judge(changes, read_policy(tree), only), form)
+        policy = read_policy(tree)
+        if everything or revisions is not None:
+            from guards.cli.sweeps import judge_range, judge_tree
+
+            if revisions is None:
+                return show(judge_tree(repository, policy, only), form)
+            return show(judge_range(repository, revisions, policy, only), form)
+        change = sources.named_files(tree, paths) if paths else sources.staged(repository)
+        return show(judge([change], policy, only), form)

@@ -4,7 +4,7 @@ import math
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import NoneType, UnionType
-from typing import Any, Literal, NoReturn, TypeVar, get_args, get_origin
+from typing import Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
 
 from guards.core.config import CONFIG_PATH, CONFIG_VERSION, Config
 from guards.core.errors import GuardsError, NewerFormatError, did_you_mean
@@ -27,6 +27,8 @@ class _UnknownKeyError(Exception):
 def parse_config(data: bytes, level_names: Iterable[str], name: str = CONFIG_PATH) -> Config:
     """`level_names` are the guards and rules that `[levels]` may name."""
     config = parse_toml(Config, data, name, CONFIG_VERSION)
+    if config.danger.custom:
+        _check_custom_names(config, level_names, name)
     if config.levels:
         _check_levels(config, level_names, name)
     return config
@@ -58,6 +60,14 @@ def checked(kind: type[Record], table: dict[str, object], name: str) -> Record:
     return record
 
 
+def _check_custom_names(config: Config, level_names: Iterable[str], file: str) -> None:
+    taken = dict.fromkeys(level_names, "has the name of a built-in rule or guard; choose another")
+    for rule in config.danger.custom:
+        if rule.name in taken:
+            raise GuardsError(f"{file}: the custom rule {rule.name!r:.60} {taken[rule.name]}")
+        taken[rule.name] = "is defined twice"
+
+
 def _check_levels(config: Config, level_names: Iterable[str], file: str) -> None:
     custom = [rule.name for rule in config.danger.custom]
     allowed = {*level_names, *custom, *(f"danger/{name}" for name in custom)}
@@ -69,7 +79,7 @@ def _check_levels(config: Config, level_names: Iterable[str], file: str) -> None
 
 def _convert(kind: Any, value: object, key: str) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is UnionType:  # TOML has no null, so a value that is there is the other type
+    if origin in (UnionType, Union):  # TOML has no null, so a value that is there is the other type
         return _convert(next(each for each in arguments if each is not NoneType), value, key)
     if origin is Literal:
         if value not in arguments:

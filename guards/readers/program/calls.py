@@ -230,8 +230,9 @@ def _follow(machine: Machine, function: Function, site: Site) -> Thing:
         return UNKNOWN
     if not (machine.thorough or conditions[0] or before.behind_dry_run):
         return UNKNOWN
-    if function.scope.source is not machine.main and machine.clock > STEPS_WITH_IMPORTS:
-        machine.main.document.could_not_read("its imports take too many steps to follow in full")
+    is_imported = function.scope.source is not machine.main
+    if is_imported and machine.clock > STEPS_WITH_IMPORTS and not machine.thorough:
+        machine.unfollowed.add(function.scope.source.document.path)
         return UNKNOWN
     if costly and conditions in history.conditions:
         return history.result

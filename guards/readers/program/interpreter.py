@@ -4,7 +4,7 @@ Every branch is taken. The flow only notes whether the defaults lead there.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from guards.core.limits import PastLimitError
@@ -25,31 +25,49 @@ models.load()
 
 
 def actions_of(source: Source) -> Iterator[Action]:
-    return (step.action for step in trace(source))
+    """Past a limit, what was seen until then is yielded before the error is raised."""
+    steps: list[Step] = []
+    try:
+        trace(source, steps.append)
+    except PastLimitError:
+        yield from (step.action for step in steps)
+        raise
+    yield from (step.action for step in steps)
 
 
-def trace(source: Source, *, follow_imports: bool = False, thorough: bool = True) -> Iterator[Step]:
-    """Past a limit, what was seen until then is yielded before the error is raised.
+def trace(
+    source: Source,
+    observe: Callable[[Step], None],
+    *,
+    follow_imports: bool = False,
+    thorough: bool = True,
+) -> set[str]:
+    """Show each step as it is taken. An observer that has seen enough raises an exception.
 
-    Unless `thorough`, a function is followed only on the default way, or past a dry-run switch.
+    Unless `thorough`, a function is followed only on the default way, or past a dry-run switch,
+    and into imported files only for so many steps. Gives the files that were then left out.
     """
-    machine = Machine(source, _HANDLERS, follow_imports=follow_imports, thorough=thorough)
+    seen: set[object] = set()
+
+    def unless_repeated(step: Step) -> None:
+        count = len(seen)
+        seen.add(_identity(step))
+        if len(seen) > count:
+            observe(step)
+
+    machine = Machine(
+        source, _HANDLERS, unless_repeated, follow_imports=follow_imports, thorough=thorough
+    )
     start_module(source, machine.frame.scope, is_main=True)
     if source.script is not None:
         given = source.script.environment
         machine.environment.fields.update({name: string(given[name]) for name in given})
-    error = None
-    try:
-        with room_to_recurse():
-            machine.run(source.body)
-            run_entry_points(machine)
-            if thorough:
-                walk_unreached(machine)
-    except PastLimitError as past_limit:
-        error = past_limit
-    yield from _without_repeats(machine.steps)
-    if error is not None:
-        raise error
+    with room_to_recurse():
+        machine.run(source.body)
+        run_entry_points(machine)
+        if thorough:
+            walk_unreached(machine)
+    return machine.unfollowed
 
 
 @contextmanager
@@ -64,18 +82,13 @@ def room_to_recurse() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _without_repeats(steps: list[Step]) -> Iterator[Step]:
-    seen: set[object] = set()
-    for step in steps:
-        action = step.action
-        key: object = id(action)
-        if isinstance(action, Command):
-            key = (action.program, action.arguments, action.span, action.context, action.stdin)
-        elif isinstance(action, Call):
-            made_by = action.receiver and action.receiver.arguments
-            keywords = tuple(action.keywords.items())
-            made_from = tuple(made.name for made in step.ingredients)
-            key = (*action[:2], keywords, action.span, action.context, made_by, made_from)
-        if key not in seen:
-            seen.add(key)
-            yield step
+def _identity(step: Step) -> object:
+    action = step.action
+    if isinstance(action, Command):
+        return (action.program, action.arguments, action.span, action.context, action.stdin)
+    if isinstance(action, Call):
+        made_by = action.receiver and action.receiver.arguments
+        keywords = tuple(action.keywords.items())
+        made_from = tuple(made.name for made in step.ingredients)
+        return (*action[:2], keywords, action.span, action.context, made_by, made_from)
+    return object()

@@ -1,9 +1,10 @@
 """JavaScript and TypeScript files, parsed by tree-sitter. What it cannot parse is named."""
 
+import ast
 import re
 import time
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import tree_sitter
 
@@ -27,21 +28,26 @@ def parsed(document: Document) -> Source:
 
 
 def parse(source: Source) -> Source:
-    # Some code points crash the grammars' scanners, so the parser sees a letter for each byte.
-    masked = re.sub(rb"[\x80-\xff]", b"x", source.data.replace(b"\xc2\xa0", b"  "))
     extension = source.document.path.rpartition(".")[2].lower()
     dialect = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}.get(extension, "js")
+    source.body, unparsed = _lowered(source.data, dialect)
+    source.could_not_parse(unparsed)
+    return source
+
+
+@lru_cache(maxsize=128)
+def _lowered(data: bytes, dialect: str) -> tuple[list[ast.stmt], list[tuple[int, int]]]:
+    """Remembered, since every script of a repository imports the same helpers."""
+    # Some code points crash the grammars' scanners, so the parser sees a letter for each byte.
+    masked = re.sub(rb"[\x80-\xff]", b"x", data.replace(b"\xc2\xa0", b"  "))
     root = _tree(masked, dialect).root_node
     if root.has_error and dialect == "js":  # Flow, or TypeScript that is known by its shebang
         typed = _tree(masked, "tsx").root_node
         root = root if typed.has_error else typed
     if root.descendant_count > MAX_NODES:
         raise PastLimitError(f"the program has more than {MAX_NODES:,} syntax nodes")
-    lowering = Lowering(source.data)
     with room_to_recurse():
-        source.body = lowering.block(root)
-    source.could_not_parse(_unparsed(root))
-    return source
+        return Lowering(data).block(root), _unparsed(root)
 
 
 def _unparsed(root: tree_sitter.Node) -> list[tuple[int, int]]:

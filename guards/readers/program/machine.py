@@ -83,6 +83,7 @@ class Machine:
         self,
         source: Source,
         handlers: Mapping[type, Handler],
+        observe: Callable[[Step], None],
         *,
         follow_imports: bool,
         thorough: bool,
@@ -94,7 +95,7 @@ class Machine:
         self.flow = Flow(self.base.folder, 0, self.base.confirmed, self.base.behind_dry_run)
         self.frame = Frame(Scope(source))
         self.frames = [self.frame]
-        self.steps: list[Step] = []
+        self.last_action: Action | None = None
         self.clock = 0
         self.passes = 1  # how often the enclosing loops run the current statement
         self.deadline = BASE_STEPS
@@ -102,6 +103,7 @@ class Machine:
         self.histories: dict[ast.AST, History] = {}
         self.modules: dict[str, Record] = {}
         self.found: dict[tuple[str, str], str | None] = {}  # (importer, import) -> file
+        self.unfollowed: set[str] = set()  # imported files that it ran out of steps for
         self.starred: list[str] = []  # libraries imported with `*`
         self.raised: list[Flow] = []
         self.environment = Record(kind="environment")
@@ -110,6 +112,7 @@ class Machine:
         self.graph_nodes: list[Thing] = []  # run when a graph or chain is invoked
         self.tested: set[str] = set()  # variables that some condition has looked at
         self._handlers = handlers
+        self._observe = observe
         self._journal: dict[tuple[Store, str], Thing | None] = {}
         self._branched_at = -1
         self.allow_for(source)
@@ -172,7 +175,8 @@ class Machine:
 
     def record(self, action: Action, ingredients: tuple[Call, ...] = ()) -> None:
         through = "" if self.source is self.main else self.source.document.path
-        self.steps.append(Step(action, ingredients, through))
+        self.last_action = action
+        self._observe(Step(action, ingredients, through))
 
     def write(self, store: Store, name: str, thing: Thing) -> None:
         if not isinstance(store, Scope) or store.born < self._branched_at:

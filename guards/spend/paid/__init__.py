@@ -1,6 +1,6 @@
 """What counts as a paid call, and where a script makes one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from guards.core.document import Document, Span
@@ -16,11 +16,19 @@ class PaidCall(NamedTuple):
     by_default: bool  # reached with no opt-in and no confirmation
 
 
-def paid_calls(document: Document, *, unreached: bool = True) -> list[PaidCall]:
-    """In the order of a run. With `unreached`, also those in functions that nothing calls."""
+def paid_calls(document: Document) -> list[PaidCall]:
+    """In the order of a run, then those in functions that nothing calls."""
+    return list(dict.fromkeys(_paid_calls(document, unreached=True)))
+
+
+def first_paid_by_default(document: Document) -> PaidCall | None:
+    return next((call for call in _paid_calls(document, unreached=False) if call.by_default), None)
+
+
+def _paid_calls(document: Document, *, unreached: bool) -> Iterator[PaidCall]:
     from guards.spend.paid.scripts import spending_in
 
-    calls = (
+    return (
         PaidCall(
             spent.span,
             spent.description,
@@ -30,7 +38,6 @@ def paid_calls(document: Document, *, unreached: bool = True) -> list[PaidCall]:
         )
         for spent in spending_in(document, unreached=unreached)
     )
-    return list(dict.fromkeys(calls))
 
 
 def paid_command(words: Sequence[str]) -> PaidCall | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from guards.readers.actions import Call
 from guards.readers.values import Value
@@ -19,6 +20,12 @@ _INTERCEPTS = (
 )
 _DRY_RUN_KEYWORDS = ("DryRun", "dry_run", "dryRun", "dryrun", "validate_only", "validateOnly")
 _SANDBOX = r"(?i)^\+15005550006$|^sandbox$|environment\.sandbox|mturk-requester-sandbox"
+
+
+@lru_cache(maxsize=4096)
+def _sets_up_a_model(name: str) -> bool:
+    signs = r"(?i)ollama|(\.LM|configure|set_default_openai_client|OpenAI\w*|LLM|Embedding)$"
+    return re.search(signs, name) is not None
 
 
 class Judge:
@@ -48,11 +55,7 @@ class Judge:
             # Streamlit is here since its top level is a request handler.
             patched = " ".join(value.text for value in call.arguments[:2])
             self._intercepted |= not re.search(r"sleep|builtins|environ|argv|datetime", patched)
-        elif re.match(
-            r"(?i).*(ollama|\.LM$|configure$|set_default_openai_client$|OpenAI\w*$|LLM$"
-            r"|Embedding$)",
-            call.name,
-        ) or (is_framework(call.name) and "model" in call.keywords):
+        elif _sets_up_a_model(call.name) or ("model" in call.keywords and is_framework(call.name)):
             self._framework_calls = [*self._framework_calls[-20:], call]
 
     def _is_free(self, charge: Charge, family: list[Call]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from guards.readers.actions import Call
 from guards.spend.paid.charge import AGENT, MODEL, Charge, addresses, is_local_model, points_home
@@ -104,7 +105,8 @@ _SHAPES = (
 # The words of such a call, of a chain of unknown origin, and of a request to a configured server.
 SIGNS_OF_ANY_CLIENT = (
     "completions()|responses()|embeddings()|messages()+create()|parse()|stream()+model"
-    " generatecontent pipe()+invoke() *openai*() *anthropic*()"
+    " generatecontent pipe()+invoke()"
+    " *openai*|*anthropic*+completions|messages|responses|embeddings"
 )
 _RUNS = (
     r"(?i)\.(a?(invoke|batch|stream|run|call|predict|generate|complete|chat|query|retrieve"
@@ -147,13 +149,10 @@ _LOCAL_CLASS = (
 
 def model_charge(call: Call, ingredients: Sequence[Call], earlier: Sequence[Call]) -> Charge | None:
     """`earlier` holds the calls that set a framework up, since some keep their model globally."""
-    name = re.sub(
-        r"(?i)\.(with_?(raw|streaming)_?response|with_?options|beta|aio)\b", "", plain_name(call)
-    )
+    name, sdk_vendor = _looked_up(plain_name(call))
     family = [call, *ingredients]
-    for libraries, vendor, ending in _SDKS:
-        if belongs_to(name, libraries) and re.search(ending, name):
-            return _direct(vendor, family)
+    if sdk_vendor is not None:
+        return _direct(sdk_vendor, family)
     if is_framework(name) or (name.endswith(".pipe.invoke") and ingredients):
         return _through_framework(name, family, earlier)
     for vendor, ending in _SHAPES:
@@ -165,6 +164,16 @@ def model_charge(call: Call, ingredients: Sequence[Call], earlier: Sequence[Call
         ):
             return _direct(vendor, family)
     return None
+
+
+@lru_cache(maxsize=4096)
+def _looked_up(name: str) -> tuple[str, str | None]:
+    """The name without the parts that make no difference, and its vendor if an SDK bills it."""
+    name = re.sub(r"(?i)\.(with_?(raw|streaming)_?response|with_?options|beta|aio)\b", "", name)
+    for libraries, vendor, ending in _SDKS:
+        if belongs_to(name, libraries) and re.search(ending, name):
+            return name, vendor
+    return name, None
 
 
 def library_names() -> list[str]:

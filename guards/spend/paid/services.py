@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from guards.readers.actions import Call
 from guards.spend.paid.charge import MACHINE, MESSAGE, MODEL, PAYMENT, Charge
@@ -165,6 +165,11 @@ def service_charge(call: Call, ingredients: Sequence[Call]) -> Charge | None:
     name = plain_name(call)
     if belongs_to(name, _AWS_LIBRARIES):
         return _aws_charge(name, call, ingredients)
+    return _charge_for(name)
+
+
+@lru_cache(maxsize=4096)
+def _charge_for(name: str) -> Charge | None:
     for libraries, vendor, kind, ending in _SERVICES:
         if belongs_to(name, libraries) and re.search(ending, name):
             return Charge(vendor, kind)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import chain, islice
 
 from guards.core.document import Document
 from guards.readers.kinds import Kind, kind_of
@@ -13,6 +14,8 @@ from guards.spend.uses import looks_like_a_script, names_used, paths_by_name
 
 MAX_FILES_ASKED = 200
 _SERVER = r"""://[^/\s]{1,200}|api\.[\w.-]{1,200}|["'][\w.-]{1,200}\.\w{2,9}["'/]"""
+_LIBRARY_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\w+|google[\w. ]+)"
+    r"|(?:from |require\(|import\()[\"']([@\w][^\"'\n]*)"
 
 
 def may_pay(script: Document) -> bool:
@@ -27,13 +30,23 @@ def may_pay(script: Document) -> bool:
         return False
     return any(
         count > MAX_FILES_ASKED or names_a_vendor(used.path, used.text)
-        for count, used in enumerate(_reached_from(script))
+        for count, used in enumerate(_reached_from(script, [script]))
     )
 
 
-def _reached_from(script: Document) -> Iterator[Document]:
+def importer_of_a_vendor(script: Document, paths: Iterable[str]) -> str | None:
+    """One of these files, or of those that they lead to, that imports a paid library."""
+    starts = list(filter(None, map(script.neighbour, paths)))
+    for used in islice(chain(starts, _reached_from(script, starts)), MAX_FILES_ASKED):
+        libraries = " ".join(map("".join, re.findall(_LIBRARY_IMPORT, used.text)))
+        if Words(f"import {libraries}", Kind.PYTHON).show(_library_signs()):
+            return used.path
+    return None
+
+
+def _reached_from(script: Document, starts: list[Document]) -> Iterator[Document]:
     """Nearest first."""
-    reached, seen = [script], {script.path}
+    reached, seen = list(starts), {start.path for start in starts}
     for document in reached:
         for name in sorted(names_used(document.path, document.text)):
             for path in script.read_once(_index).get(name, ()):
@@ -60,9 +73,7 @@ def names_a_vendor(path: str, text: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _words(path: str, text: str) -> Words:
-    kind = kind_of(path, text)
-    code = re.sub(r"\n[ \t]*#.*", "", text) if kind is Kind.SHELL else text
-    return Words(code, is_javascript=kind is Kind.JAVASCRIPT)
+    return Words(text, kind_of(path, text))
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from guards.core.document import Document
 from guards.core.rule import Example, FileCheck, Hit, Rule
 from guards.readers.kinds import Kind, kind_of
-from guards.spend.paid import paid_calls
+from guards.spend.paid import first_paid_by_default
 
 _FIXES = {
     Kind.PYTHON: (
@@ -25,7 +25,7 @@ _FIXES = {
 
 def check(document: Document) -> Iterator[Hit]:
     kind = kind_of(document.path, document.text)
-    first = next((call for call in paid_calls(document, unreached=False) if call.by_default), None)
+    first = first_paid_by_default(document)
     if first is not None and kind in _FIXES:
         yield Hit(first.span, f"spends money by default: {first.description}", _FIXES[kind])
 

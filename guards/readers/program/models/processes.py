@@ -89,9 +89,9 @@ def _replace_process(machine: Machine, callee: Outside, site: Site) -> Thing:
 
 
 def _start(machine: Machine, callee: Outside, site: Site, command: Thing) -> Thing:
-    seen_before = len(machine.steps)
+    machine.last_action = None
     _each_variant(machine, command, MAX_VARIANTS, lambda one: _interpret(machine, site, one))
-    last = machine.steps[-1].action if len(machine.steps) > seen_before else None
+    last = machine.last_action
     result = Outside(
         f"{callee.name}()", text=_output_of(last) if isinstance(last, Command) else None
     )

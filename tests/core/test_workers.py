@@ -7,7 +7,7 @@ import pytest
 
 SLEEPERS = """
 import os, time
-from guards.calibration.workers import in_workers
+from guards.core.workers import in_workers
 def nap(task):
     os.write(1, b"asleep\\n")
     time.sleep(120)

@@ -1,0 +1,39 @@
+"""The other files that a verdict rests on. It stands in any tree in which they are the same."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from guards.core.change import Tree
+
+
+class Evidence(NamedTuple):
+    contents: tuple[tuple[str, int], ...] = ()  # each path that was read, with a hash
+    listing: int | None = None  # a hash of all the paths, if they were asked for
+
+    def holds_in(self, tree: Tree) -> bool:
+        return (self.listing is None or self.listing == hash(tuple(tree.paths()))) and all(
+            hash(tree.read(path)) == content for path, content in self.contents
+        )
+
+
+NO_EVIDENCE = Evidence()
+
+
+class WatchedTree:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._contents: dict[str, int] = {}
+        self._listed = False
+
+    def read(self, path: str) -> bytes | None:
+        content = self._tree.read(path)
+        self._contents[path] = hash(content)
+        return content
+
+    def paths(self) -> Collection[str]:
+        self._listed = True
+        return self._tree.paths()
+
+    def evidence(self) -> Evidence:
+        listing = hash(tuple(self._tree.paths())) if self._listed else None
+        return Evidence(tuple(self._contents.items()), listing)
