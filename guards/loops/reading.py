@@ -60,7 +60,7 @@ def _guess_form(document: Document) -> Form:
 
 def _read_prompt(document: Document) -> Reading:
     whole = Passage.whole(document)
-    said = _without_front_matter_comments(whole)
+    said = _without_settings_comments(whole)
     facts, notes = facts_in(said), notes_on_zero(said)
     if re.search(r"(?i)/loop\s+\d|\bevery \d+ ?[smh]", document.text) and Fact.BOUND not in facts:
         notes.append("an interval limits the rate, not the total")
@@ -71,10 +71,11 @@ def _read_prompt(document: Document) -> Reading:
     return Reading(loop_wording(document) or whole.first_line, [whole], facts, notes)
 
 
-def _without_front_matter_comments(whole: Passage) -> list[Passage]:
+def _without_settings_comments(whole: Passage) -> list[Passage]:
     front = re.match(r"---\n(?:.*\n){0,200}?---$", whole.text, re.M)
+    settings = whole.text if whole.document.path.endswith(".toml") else front[0] if front else ""
     parts, start = [], 0
-    for comment in re.finditer(r"(?<!\S)# .*", front[0] if front else ""):
+    for comment in re.finditer(r"(?<!\S)# .*", settings):
         parts.append(whole.part(start, comment.start()))
         start = comment.end()
     return [*parts, whole.part(start, len(whole.text))]

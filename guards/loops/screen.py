@@ -18,7 +18,7 @@ _WRAPPING = re.compile(
     r"\s+[\"']?"
     r"|[\"']?(?= --(?:max-iterations|completion-promise))|\A[\"']|[\"']\s*\Z"
 )
-_MEANS = re.compile(r"(?i)\b(?:with|using|via|running|then|and|do)\s+`?$")
+_MEANS = re.compile(r"(?i)\b(?:with|using|via|run|running|then|and|do)\s+`?$")
 _WARNING = re.compile(
     r"(?i)(?<!-)\b(?:never|not?|nor|avoid|without|forbid\w*|ban\w*|danger\w*|careful|replac\w+"
     r"|refuse|ask|instead|example(?!\.)|once|was|were|had)\b|n['\u2019]t\b|\n\s*[-*|]"
@@ -71,7 +71,7 @@ def _means(prompt: Passage) -> Iterator[str]:
         rest = command.text + command.after().partition("\n")[0]
         is_warning = _WARNING.search(lead + re.split(r"[.!?]\s", rest)[0])
         if _MEANS.search(lead) and not is_warning and "guards:" not in lead + rest:
-            yield "Run " + _as_code(command.text)
+            yield "Run " + _as_code(command.text.lower() if rest.isupper() else command.text)
 
 
 def _as_code(words: str) -> str:

@@ -15,7 +15,7 @@ _EXIT = re.compile(
 )
 _REST = r"[^\n;&|`]{0,200}"
 DANGEROUS_COMMAND = re.compile(
-    r"(?i)\brm\s+(?:-[a-z]{0,4}(?:r[a-z]{0,3}f|f[a-z]{0,3}r)|-r\s+-f|-f\s+-r"
+    r"(?i)\b(?:sudo )?rm\s+(?:-[a-z]{0,4}(?:r[a-z]{0,3}f|f[a-z]{0,3}r)|-r\s+-f|-f\s+-r"
     rf"|--recursive\s+--force|--force\s+--recursive){_REST}"
     rf"|\bgit\s(?:{_REST}\s)?push(?={_REST}\s(?:--force(?![\w-])|-[a-z]?f[a-z]?\b|\+\w))"
     rf"(?={_REST}(?<![\w-])(?:main|master)(?![\w/-])){_REST}"

@@ -3,6 +3,7 @@
 import pytest
 
 from guards.core.document import Document
+from guards.core.errors import GuardsError
 from guards.loops.grading import grade
 
 ASK = 'claude -p "Fix one thing"'
@@ -59,6 +60,7 @@ SHELL = {
         'while :; do out=$(ASK); [[ $out == *"<promise>DONE</promise>"* ]] && exit 0; done',
         "until ASK | grep -q FINITO; do :; done",
         "while :; do ASK | tee run.log; grep -q 'tests pass' run.log && break; done",
+        "while :; do ASK > out; n=$(grep -c DONE out); [ $n -gt 0 ] && break; done",
         "while [ ! -f .done ]; do ASK; done",
         "while ! grep -q COMPLETE status.txt; do ASK; done",
         "while :; do ASK; npm test; grep -q DONE notes.md && break; done",
@@ -106,6 +108,7 @@ SHELL = {
 PYTHON = {
     "never": [
         "while True:\n    ASK",
+        'while True:\n    os.system("cat PROMPT.md | claude -p")',
         "for n in itertools.count(1):\n    ASK",
         "MAX = 10\nn = 0\nwhile n < MAX:\n    ASK",
         'p.add_argument("--max-runs", type=int, default=0)\nn = 0\nwhile True:\n    ASK\n    n += 1\n'
@@ -168,6 +171,7 @@ HOSTED = [
     ("fix.ps1", "foreach ($i in 1..5) { ASK }", "bound"),
     ("fix.ps1", "do { ASK; npm test } until ($LASTEXITCODE -eq 0)", "check"),
     ("fix.sh", "claude -p '/ralph-loop \"Tidy up\" --max-iterations 5'", "bound"),
+    ("fix.sh", "ralph run --max-iterations 10", "bound"),
     ("-", "while :; do ASK; done", "never"),
 ]
 
@@ -229,3 +233,8 @@ def test_undoing_a_failed_pass_is_recovery():
     text = f"for i in 1 2; do {ASK}; npm test || git revert HEAD; done; gh pr create"
     fired = [signal.name for signal in grade(Document("ralph.sh", text)).signals]
     assert fired == ["bound", "executed_verification", "recovery", "human_gate"]
+
+
+def test_too_many_loops_are_refused():
+    with pytest.raises(GuardsError, match="more than 50 loops"):
+        grade(Document("ralph.sh", f"while :; do {ASK}; done\n" * 60))

@@ -38,6 +38,7 @@ _PHRASES = (
     rf"(?: exactly| for| only)?) {NUMBER} {_PASSES}\b",
     rf"\b(?:repeat|loop|run|iterate|work|keep going|continue)(?: this| it)? for {_AMOUNT}",
     rf"\b(?:{_TIME}|hourly|daily|nightly|morning),? for {_AMOUNT}|\bfor the next {_AMOUNT}",
+    rf"\b(?:for|within) {NUMBER} (?:iteration|turn|pass(?:e(?=s))?|round|cycle)s?\b",
     rf"(?<![\w.,]){_AMOUNT},? (?:and )?(?:then )?{_STOP}\b",
 )
 _KEY = (
@@ -57,6 +58,7 @@ _RATE_AFTER = re.compile(
     rf"(?:{NUMBER} ?)?(?:{_TIME}|{_PASSES}|file|task|test|item|issue|error|call)\b"
     r"|(?: \w+)? (?:each|apart|between)\b"
 )
+_PASSES_A_RUN = re.compile(r"(?i)(?:iterations|passes|loops|rounds) per (?:run|session)")
 _RATE_BEFORE = re.compile(
     r"(?i)\b(?:each|every|per)[ -](?:pass|iteration|run|turn|call|test|request)\b[\w ]{0,25}$"
     r"|\b(?:wait|sleep|pause)\s$"
@@ -79,9 +81,7 @@ _END_DATE = re.compile(
 
 def budgets(passage: Passage) -> Iterator[Passage]:
     """Each positive amount that is stated as a limit, whatever it limits."""
-    for found in _stated(passage):
-        if not _is_zero(found) and not _RATE_AFTER.match(found.after()):
-            yield found
+    return (found for found in _stated(passage) if not _is_zero(found))
 
 
 def zero_caps(passage: Passage) -> Iterator[Passage]:
@@ -91,7 +91,9 @@ def zero_caps(passage: Passage) -> Iterator[Passage]:
 def bounds(sentence: Passage) -> Iterator[Passage]:
     """The limits on the whole loop: not on its rate, on one pass or on a run of failures."""
     for found in budgets(sentence):
-        is_partial = _RATE_BEFORE.search(found.before()) or _STREAK.match(found.after())
+        after = found.after()
+        is_rate = _RATE_AFTER.match(after) and not _PASSES_A_RUN.search(found.text + after[:12])
+        is_partial = is_rate or _RATE_BEFORE.search(found.before()) or _STREAK.match(after)
         is_order_to_stop = re.match(_STOP, found.text, re.I)
         if not is_partial and not (is_order_to_stop and is_negated(found)):
             yield found

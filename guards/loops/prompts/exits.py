@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from guards.loops.evidence import Fact, Passage
 from guards.loops.prompts.wording import CHECK_COMMAND, CHECKS, EXITS_ZERO, is_negated
 
+_MAX_CLAUSES = 4  # in one sentence
 PROMISE = re.compile(
     r"(?i)completion[ _-]?promise\b(?![\"']?[ \t]*[:=][ \t]*(?:null|none|~|\"\"|''|$))", re.M
 )
@@ -67,7 +69,7 @@ def exits(sentence: Passage) -> Iterator[tuple[Fact, Passage]]:
 
 
 def _clauses(sentence: Passage) -> Iterator[tuple[Passage, str]]:
-    for opening in sentence.matches(_OPENING):
+    for opening in islice(sentence.matches(_OPENING), _MAX_CLAUSES):
         if opening.text[0].lower() in "ut" or not is_negated(opening):
             clause = sentence.part(opening.span.start - sentence.span.start, len(sentence.text))
             target = clause.text[len(opening.text) :]

@@ -25,8 +25,6 @@ _ABOUT_SPAM = re.compile(
 
 
 def advertising(passage: Passage) -> Passage | None:
-    if passage.find(_BAIT) is None and "!!" not in passage.text:
-        return None
     said = [each for each in sentences(passage) if not each.find(_ABOUT_SPAM)]
     bait = {found.text.lower(): found for each in said for found in each.matches(_BAIT)}
     pitch = {found.text.lower(): found for each in said for found in each.matches(_PITCH)}

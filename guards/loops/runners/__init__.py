@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from guards.core.document import Document, Span
+from guards.core.limits import PastLimitError
 from guards.loops.evidence import Fact, Passage, Reading
 from guards.loops.prompt_files import find_file
 from guards.loops.prompts.budgets import budgets
@@ -17,6 +19,7 @@ from guards.loops.runners.stopping import Stopping
 from guards.loops.runners.terms import Op, Term
 from guards.readers.kinds import Kind, kind_of
 
+MAX_LOOPS = 50
 _STOPS = (Fact.BOUND, Fact.MACHINE_EXIT)
 _UNDOES = r"git (?:reset|revert|restore|stash|checkout)\b"
 _ASKS_REVIEW = r"(?:gh pr|glab mr) create\b"
@@ -25,14 +28,12 @@ _ASKS_REVIEW = r"(?:gh pr|glab mr) create\b"
 def read_script(document: Document) -> Reading:
     """Of several loops, the one that is least able to stop speaks for the file."""
     programs = list(programs_in(document))
-    readings = [
-        reading
-        for program in programs
-        for loop in program.loops
-        if (reading := _read_loop(document, program, loop)) is not None
-    ]
+    found = (_read_loop(document, program, loop) for program in programs for loop in program.loops)
+    readings = list(islice(filter(None, found), MAX_LOOPS + 1))
+    if len(readings) > MAX_LOOPS:
+        raise PastLimitError(f"it has more than {MAX_LOOPS} loops that call an agent")
     if not readings:
-        return _read_slash_command(document, programs)
+        return _read_delegated(document, programs)
     worst = min(readings, key=lambda each: [*(f in each.facts for f in _STOPS), each.is_ordinary])
     # A check or a prompt of an outer or inner loop belongs to the same harness.
     shared = {f: p for each in readings for f, p in each.facts.items() if f not in _STOPS}
@@ -59,9 +60,11 @@ def _read_loop(document: Document, program: Program, loop: Term) -> Reading | No
     said = facts_in(prompts)
     if Fact.MACHINE_EXIT in said:
         said[Fact.SOFT_EXIT] = said.pop(Fact.MACHINE_EXIT)
-    if Fact.BOUND not in spans:
-        notes += _notes_on_false_bounds(document, said.get(Fact.BOUND))
-    said.pop(Fact.BOUND, None)
+    asked = said.pop(Fact.BOUND, None)
+    if Fact.BOUND not in spans and asked is not None:
+        notes.append(f"'{asked.text}' is said only to the agent, which cannot stop the script")
+    elif Fact.BOUND not in spans:
+        notes += document.read_once(_notes_on_false_bounds)
     facts = said | {fact: Passage(document, span).first_line for fact, span in spans.items()}
     start = Passage(document, loop.span).first_line
     return Reading(start, prompts, facts, notes, is_script=True, is_ordinary=is_ordinary)
@@ -119,19 +122,22 @@ def _time_limit(document: Document, program: Program, loop: Term) -> Span | None
     return None
 
 
-def _notes_on_false_bounds(document: Document, in_prompt: Passage | None) -> list[str]:
+def _notes_on_false_bounds(document: Document) -> list[str]:
     whole = Passage.whole(document)
-    if in_prompt is not None:
-        return [f"'{in_prompt.text}' is said only to the agent, which cannot stop the script"]
     if zero := notes_on_zero([whole]):
         return zero
     cap = next(budgets(whole), None)
     return [f"'{cap.text}' is no bound: nothing is sure to leave the loop at it"] if cap else []
 
 
-def _read_slash_command(document: Document, programs: list[Program]) -> Reading:
-    """A script that starts an agent once, with a prompt that makes the agent's program loop."""
+def _read_delegated(document: Document, programs: list[Program]) -> Reading:
+    """A script that leaves the looping to a slash command, or to a runner that it gives a cap."""
     for program in programs:
+        for term in program.inside(program.root):
+            if term.op is Op.RUN and re.match(r"ralph\b", program.spelling(term)):
+                line = Passage(document, term.span)
+                if Fact.BOUND in (facts := facts_in([line])):
+                    return Reading(line.first_line, [line], facts, [])
         prompts, notes = prompts_of(document, program, _agent_calls(program))
         for prompt in prompts:
             if prompt.document is document and re.match(LOOP_COMMAND, prompt.text):

@@ -19,7 +19,7 @@ _PREFIX = rf"(?:(?:\S*/)?{_WRAPPER} +(?:(?!{_TAKES_NAMES})\S+ +){{0,12}}?)?"
 _WHEN = {
     "goose": r"(?:run|session)\b",
     "copilot": r".*(?:-p|--prompt)\b",
-    "agent": r"(?:.* )?(?:-p|--print|--prompt)\b",
+    "agent": r"(?:.* )?(?:-p|--print|--prompt)\b|$|[A-Z]\w* \w",
 }
 _HOUSEKEEPING = (
     r"(?:--version|-v|--help|-h|mcp|config|doctor|update|install|login|auth|plugins?)(?!\S)"
@@ -56,7 +56,7 @@ def is_agent(program: Program, term: Term) -> bool:
     spelling = program.spelling(term)
     if not term.text and program.callee(term) and not re.match(_WRAPPER, spelling):
         return False  # a function of the script that is named after an agent
-    if _starts_agent(spelling):
+    if any(map(_starts_agent, _commands_of(term, spelling))):
         return True
     if not re.fullmatch(r"(?:eval )?\$\{\w*\}.*", spelling, re.S):
         return False
@@ -73,7 +73,12 @@ def _starts_agent(line: str) -> bool:
 
 def is_check(program: Program, term: Term) -> bool:
     is_command = term.op is Op.RUN and not is_agent(program, term)
-    return is_command and _CHECK.match(program.spelling(term)) is not None
+    return is_command and any(map(_CHECK.match, _commands_of(term, program.spelling(term))))
+
+
+def _commands_of(term: Term, spelling: str) -> list[str]:
+    """A program may hand a whole line to the shell."""
+    return re.split(r"\s*(?:\||&&|;)\s*", spelling.strip()) if term.text else [spelling]
 
 
 def is_query(program: Program, term: Term) -> bool:

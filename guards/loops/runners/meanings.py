@@ -53,6 +53,8 @@ def meaning_of(program: Program, term: Term, holds: bool) -> Meaning:
         return Meaning.OTHER if holds else Meaning.LIST_ENDED
     sources = list(program.sources(term, is_end))
     is_about_status, is_good = _outcome(program, term, holds)
+    if any(is_query(program, each) for each in sources) and term.op is Op.COMPARE:
+        is_about_status, is_good = False, None  # a count of lines is no exit status
     is_marked = any(each.op is Op.TEXT and _MARKER.search(each.text) for each in sources)
     if any(is_agent(program, each) for each in sources):
         if is_about_status:
