@@ -14,8 +14,10 @@ from guards.spend.uses import looks_like_a_script, names_used, paths_by_name
 
 MAX_FILES_ASKED = 200
 _SERVER = r"""://[^/\s]{1,200}|api\.[\w.-]{1,200}|["'][\w.-]{1,200}\.\w{2,9}["'/]"""
-_LIBRARY_IMPORT = r"(?m)^[ \t]*+(?:from|import) (\w+|google[\w. ]+)"
+_LIBRARY_IMPORT = (
+    r"(?m)^[ \t]*+(?:from|import) (\w+|google[\w. ]+)"
     r"|(?:from |require\(|import\()[\"']([@\w][^\"'\n]*)"
+)
 
 
 def may_pay(script: Document) -> bool:
