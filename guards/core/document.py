@@ -1,14 +1,21 @@
 """One version of one file, as readers and rules see it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from time import process_time
 from typing import Any, NamedTuple, TypeVar
 
 from guards.core.change import EMPTY_TREE, Tree
 from guards.core.config import DEFAULT_CONFIG, Config
+from guards.core.limits import MAX_JUDGING_SECONDS, SECONDS_PAST_A_LIMIT, PastLimitError
 from guards.core.live import Live
 from guards.core.text import decode
+from guards.core.timer import time_limit
 
 Result = TypeVar("Result")
+
+_MAX_FLAWS = 5
+_LEAST_SECONDS = 0.05  # for each rule, however slow those before it were
 
 
 class Span(NamedTuple):
@@ -42,6 +49,7 @@ class Document:
         self.live = live  # set if the text is no file, but a command that is about to run
         self.unchecked: list[Unchecked] = []
         self.tree = tree
+        self._seconds_left = MAX_JUDGING_SECONDS
         self._readings: dict[Callable[..., Any], Any] = {}
 
     def read_once(self, reader: Callable[["Document"], Result]) -> Result:
@@ -62,10 +70,29 @@ class Document:
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 
+    @contextmanager
+    def within_limits(self) -> Iterator[None]:
+        """Work on this file, charged to its time. At a limit it ends, and the file is named."""
+        started = process_time()
+        seconds = max(self._seconds_left, _LEAST_SECONDS)
+        try:
+            with time_limit(seconds, "takes too long to judge in full"):
+                yield
+        except PastLimitError as error:
+            self.could_not_read(str(error), past_limit=True)
+        except RecursionError:
+            self.could_not_read("nested too deeply", past_limit=True)
+        self._seconds_left -= process_time() - started
+        if any(entry.past_limit for entry in self.unchecked):
+            self._seconds_left = min(self._seconds_left, SECONDS_PAST_A_LIMIT)
+
     def could_not_read(
         self, reason: str, where: Span | None = None, *, past_limit: bool = False
     ) -> None:
-        if where is not None:
+        if where is not None and len(self.unchecked) >= _MAX_FLAWS:
+            # A file that is not of its kind at all would otherwise be named once for each line.
+            reason = f"further lines: {reason}"
+        elif where is not None:
             first, last = self.line_at(where.start), self.line_at(max(where.start, where.end - 1))
             place = f"line {first}" if first == last else f"lines {first}-{last}"
             reason = f"{place}: {reason}"

@@ -10,10 +10,11 @@ from guards.core.config import Config
 from guards.core.document import Document, Unchecked
 from guards.core.evidence import NO_EVIDENCE, Evidence, WatchedTree
 from guards.core.finding import Finding, place_hits
-from guards.core.limits import MAX_FILE_BYTES, PastLimitError
+from guards.core.limits import MAX_FILE_BYTES, MAX_JUDGING_SECONDS, PastLimitError
 from guards.core.novelty import introduced
 from guards.core.rule import AnyRule, ChangeGuard, FileGuard, Guard, Hit
 from guards.core.text import decode
+from guards.core.timer import time_limit
 
 _HEAD_BYTES = 4096
 _REMEMBERED_BLOBS = 20_000
@@ -60,7 +61,12 @@ class Engine:
                 findings = introduced(findings, self._earlier(findings, side), side)
         for guard in self._change_guards:
             if guard.concerns(change):
-                findings += self._judge_whole(guard, change, outcome.unchecked)
+                seconds = MAX_JUDGING_SECONDS + len(change.edits)
+                try:
+                    with time_limit(seconds, f"{guard.name} takes over {seconds:g} s to judge it"):
+                        findings += self._judge_whole(guard, change, outcome.unchecked)
+                except PastLimitError as error:
+                    outcome.unchecked.append(Unchecked("the commit", str(error), past_limit=True))
         findings.sort(key=_place)
         return Outcome(
             [finding._replace(commit=change.commit) for finding in findings],
@@ -143,12 +149,8 @@ class Engine:
     def _apply(self, guard: FileGuard, document: Document) -> list[Finding]:
         findings = []
         for rule in self._rules_of(guard):
-            try:
+            with document.within_limits():
                 findings += place_hits(rule, document, rule.check(document))
-            except PastLimitError as error:
-                document.could_not_read(str(error), past_limit=True)
-            except RecursionError:
-                document.could_not_read("nested too deeply", past_limit=True)
         return findings
 
     def _judge_whole(

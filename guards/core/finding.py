@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from guards.core.document import Document
 from guards.core.rule import AnyRule, Hit
-from guards.core.waivers import Waiver, waiver_for
+from guards.core.waivers import Waiver, Waivers
 
 _SHOWN_LINES = 4
 _SHOWN_WIDTH = 160
@@ -62,6 +62,7 @@ def place_hits(rule: AnyRule, document: Document, hits: Iterable[Hit]) -> list[F
 
     lines = _Lines(document.text)
     may_waive = rule.waivable and document.live is None and "guards:" in document.text
+    waivers = Waivers((rule.name, rule.id), lines.texts) if may_waive else None
     copies: Counter[str] = Counter()
     findings = []
     for hit in chosen:
@@ -69,7 +70,6 @@ def place_hits(rule: AnyRule, document: Document, hits: Iterable[Hit]) -> list[F
         cause = _digest(rule.id, _without_layout(content))
         copies[cause] += 1
         first, last = lines.index_at(hit.span.start), lines.index_at(hit.span.end - 1)
-        waiver = waiver_for((rule.name, rule.id), lines.texts, first, last) if may_waive else None
         findings.append(
             Finding(
                 rule=rule,
@@ -81,7 +81,7 @@ def place_hits(rule: AnyRule, document: Document, hits: Iterable[Hit]) -> list[F
                 fingerprint=_digest(cause, str(copies[cause]), os.fsencode(document.path).hex()),
                 cause=cause,
                 excerpt=lines.excerpt(hit),
-                waiver=waiver,
+                waiver=None if waivers is None else waivers.of_lines(first, last),
                 neighbours=hash(
                     (*lines.texts[first - 1 : first], *lines.texts[last + 1 : last + 2])
                 ),

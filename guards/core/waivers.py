@@ -1,7 +1,7 @@
 """`guards: allow RULE -- reason`, in a comment on a finding's lines or just above them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _WAIVER = r"guards:\s*allow\s+([\w/-]+(?:\s*,\s*[\w/-]+)*)(?:\s+(?:--|\u2013|\u2014)\s(.*))?"
@@ -14,30 +14,43 @@ class Waiver(NamedTuple):
     reason: str  # empty if none was given, and then it waives nothing
 
 
-def waiver_for(names: Sequence[str], lines: Sequence[str], first: int, last: int) -> Waiver | None:
-    """The waiver of a rule, by any of its `names`, for `lines[first:last + 1]`."""
-    found = None
-    for comment in _comments_around(lines, first, last):
+class Waivers:
+    """The waivers of one rule, by any of its `names`. Each line is read once."""
+
+    def __init__(self, names: Sequence[str], lines: Sequence[str]) -> None:
+        self._names = set(names)
+        self._on = [self._in(_comment_in(line)) if "guards:" in line else None for line in lines]
+        # Upwards, through the earlier lines of the same command and the comment block over it.
+        self._above: list[Waiver | None] = [None]
+        for line in map(str.strip, lines):
+            waiver = self._above[-1]
+            if "guards:" in line or waiver is not None:
+                if re.match(f"@?{_COMMENT_START}", line):
+                    waiver = _first([self._in(line), waiver])
+                elif not (_continues(line) or re.fullmatch(r"(?:```|~~~)\w+", line)):
+                    waiver = None
+            self._above.append(waiver)
+        # Downwards, through the later lines of the same command.
+        self._below: list[Waiver | None] = [None] * len(lines)
+        for number in reversed(range(len(lines) - 1)):
+            waiver = _first([self._on[number + 1], self._below[number + 1]])
+            if waiver is not None and _continues(lines[number]):
+                self._below[number] = waiver
+
+    def of_lines(self, first: int, last: int) -> Waiver | None:
+        return _first([*self._on[first : last + 1], self._below[last], self._above[first]])
+
+    def _in(self, comment: str) -> Waiver | None:
         match = re.search(_WAIVER, comment)
-        if match and set(names) & set(re.split(r"\s*,\s*", match[1])):
-            reason = re.sub(r"(?:-->|\*/|#>|\\)$", "", (match[2] or "").strip()).strip()
-            if any(char.isalnum() for char in reason):
-                return Waiver(reason)
-            found = Waiver("")
-    return found
+        if not match or self._names.isdisjoint(re.split(r"\s*,\s*", match[1])):
+            return None
+        reason = re.sub(r"(?:-->|\*/|#>|\\)$", "", (match[2] or "").strip()).strip()
+        return Waiver(reason if any(char.isalnum() for char in reason) else "")
 
 
-def _comments_around(lines: Sequence[str], first: int, last: int) -> Iterator[str]:
-    while last + 1 < len(lines) and _continues(lines[last]):
-        last += 1
-    yield from (_comment_in(line) for line in lines[first : last + 1] if "guards:" in line)
-    # Upwards, through the earlier lines of the same command and the comment block over it.
-    for number in range(first - 1, -1, -1):
-        line = lines[number].strip()
-        if re.match(f"@?{_COMMENT_START}", line):
-            yield line
-        elif not (_continues(line) or re.fullmatch(r"(?:```|~~~)\w+", line)):
-            return
+def _first(waivers: Iterable[Waiver | None]) -> Waiver | None:
+    """One with a reason goes before one without."""
+    return max(filter(None, waivers), key=lambda waiver: waiver.reason != "", default=None)
 
 
 def _continues(line: str) -> bool:

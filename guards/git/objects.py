@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 from guards.core.limits import MAX_FILE_BYTES
 from guards.core.message import Message
 from guards.core.text import decode
+from guards.core.timer import uninterrupted
 from guards.git.process import Conversation, MissingObjectError
 
 _FILE_MODES = ("100644", "100755", "100664")
@@ -46,6 +47,7 @@ class ObjectStore:
         self._contents.close()
         self._trees.close()
 
+    @uninterrupted()
     def find(self, name: str) -> GitObject | None:
         """By any name that `git rev-parse` takes."""
         if "\n" in name:
@@ -82,6 +84,7 @@ class ObjectStore:
         message = Message(_decode_message(body, fields.get("encoding")), author, committer)
         return Commit(found.id, fields["tree"], parents, message)
 
+    @uninterrupted()
     def differences(self, old_tree: str, new_tree: str) -> list[Difference]:
         pair = f"{old_tree} {new_tree}\n".encode()
         # diff-tree repeats any line that is not an object id, which marks the answer's end.
@@ -91,10 +94,8 @@ class ObjectStore:
             answer += line
             # A path may hold that word too, but then the NULs before it are odd in number.
             if (
-                (answer.endswith(b"\0over\n")
-                and answer.count(0) % 2 == 0)
-                or answer == pair + b"over\n"
-            ):
+                answer.endswith(b"\0over\n") and answer.count(0) % 2 == 0
+            ) or answer == pair + b"over\n":
                 return list(parse_raw_diff(bytes(answer[len(pair) : -len(b"over\n")])))
             if not answer.startswith(pair):
                 break

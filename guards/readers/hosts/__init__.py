@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 
-from guards.core.document import Document, Span
+from guards.core.document import Document
 from guards.core.limits import MAX_FILE_BYTES, PastLimitError
 from guards.readers.actions import Action
 from guards.readers.kinds import kind_of
@@ -11,7 +11,6 @@ from guards.readers.script import Script
 
 # Anchors, templates and macros let a small file repeat a script without end.
 _MAX_SCRIPTS = 5000
-_MAX_FLAWS = 5
 
 
 def scripts_in(document: Document) -> Iterable[Script]:
@@ -32,14 +31,6 @@ def reader(
             yield from run(script, document)
 
     return read
-
-
-def name_flaw(document: Document, reason: str, where: Span) -> None:
-    """A file that is not of its kind at all would otherwise be named once for each line."""
-    if len(document.unchecked) < _MAX_FLAWS:
-        document.could_not_read(reason, where)
-    else:
-        document.could_not_read(f"further lines: {reason}")
 
 
 def _within_limits(scripts: Iterable[Script]) -> Iterator[Script]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from guards.core.document import Document
 from guards.readers.actions import Context, Place
-from guards.readers.hosts import name_flaw, reader
+from guards.readers.hosts import reader
 from guards.readers.hosts.excerpt import Excerpt, command_line, concat, verbatim, wrapped
 from guards.readers.hosts.json_tree import load_json
 from guards.readers.hosts.nodes import Node
@@ -132,7 +132,7 @@ def _instruction(
     whole = concat(parts)
     if not (found := _KEYWORD.match(whole.text)):
         if not whole.text.lstrip().startswith(("{{", "{%", "{#")):  # a template's own lines
-            name_flaw(document, "not a Dockerfile instruction", whole.strip().span)
+            document.could_not_read("not a Dockerfile instruction", whole.strip().span)
         return
     keyword, bodies = found[1].upper(), []
     if keyword in ("RUN", "COPY", "ADD") and "<<" in whole.text:

@@ -10,6 +10,7 @@ import tree_sitter
 
 from guards.core.document import Document
 from guards.core.limits import MAX_PARSE_SECONDS, PastLimitError
+from guards.core.timer import uninterrupted
 from guards.readers.actions import Action
 from guards.readers.program.interpreter import actions_of, room_to_recurse
 from guards.readers.program.lowering.statements import Lowering
@@ -62,6 +63,7 @@ def _unparsed(root: tree_sitter.Node) -> list[tuple[int, int]]:
     return stretches
 
 
+@uninterrupted()
 def _tree(data: bytes, dialect: str) -> tree_sitter.Tree:
     deadline = time.process_time() + MAX_PARSE_SECONDS
     try:

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Literal
 
 from guards.core.document import Document
-from guards.core.limits import MAX_NESTING, MAX_PARSE_SECONDS, PastLimitError
+from guards.core.limits import MAX_JUDGING_SECONDS, MAX_NESTING, PastLimitError
 from guards.readers.actions import Action, Command, Dialect
 from guards.readers.script import Script
 from guards.readers.shell import syntax
@@ -30,8 +30,8 @@ _PROGRAMS: dict[str, Literal["python", "javascript"]] = {
 # Helpers from a sourced library that, by every convention, do not come back.
 _ABORTS = frozenset(("die", "fatal", "abort", "fail", "bail", "panic", "error_exit", "usage"))
 _SNIPPET = 20_000
-# Following a script costs about four times its parse.
-_MAX_SECONDS = 4 * MAX_PARSE_SECONDS
+# Part of a file's time is left for the rules, to judge what was read.
+_MAX_SECONDS = MAX_JUDGING_SECONDS * 3 / 4
 _MAX_LAYERS = MAX_NESTING // 10
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, MutableMapping
 
 from guards.core.document import Document
 from guards.core.limits import MAX_NESTING, PastLimitError
-from guards.readers.hosts import name_flaw
 from guards.readers.hosts.excerpt import Excerpt, concat, verbatim, wrapped
 from guards.readers.hosts.make.expansion import Expander
 from guards.readers.hosts.make.references import outside_references
@@ -140,7 +139,7 @@ class Makefile:
                 self.expander.checked.update(self._conditions[-1][0])
             self.expander.expand(line)
         elif not line.text.startswith((".", "@", "!")):
-            name_flaw(self.document, "neither a rule nor an assignment", line.span)
+            self.document.could_not_read("neither a rule nor an assignment", line.span)
 
     def _assign(
         self, line: Excerpt, found: re.Match[str], variables: MutableMapping[str, Excerpt]
@@ -153,7 +152,7 @@ class Makefile:
         if operator == "!=" or operator.startswith(":"):
             value = self.expander.expand(value).sub(r"\$", "$$")
         if operator == "+=":
-            value = concat([variables.get(name, Excerpt())[:2000], value], " ")
+            value = concat([variables.get(name, Excerpt()), value], " ")
         keeps_old = operator == "?=" or (self._conditions and not value)
         if not (keeps_old and variables.get(name)):
             variables[name] = value

@@ -1,0 +1,61 @@
+"""Stops work that has used up its processor time, wherever it is: in a regular expression too.
+
+It takes a signal, so it does nothing on Windows or off the main thread. There the parsers' and the
+interpreters' own checks are all that bound the time.
+"""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from guards.core.limits import PastLimitError
+
+# Readers catch the error and hand on what they have, so it is raised again until the work ends.
+_AGAIN_SECONDS = 0.1
+_state = threading.local()
+
+
+@contextmanager
+def time_limit(seconds: float, reason: str) -> Iterator[None]:
+    """Raises PastLimitError once the time is up, even if the work inside caught it and went on."""
+    if not _can_interrupt():
+        yield
+        return
+    running, expired = True, False
+
+    def interrupt(_number: int, _frame: FrameType | None) -> None:
+        nonlocal expired
+        expired = True
+        if running and not getattr(_state, "shielded", False):
+            raise PastLimitError(reason)
+
+    previous = signal.signal(signal.SIGVTALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _AGAIN_SECONDS)
+        yield
+    finally:
+        running = False
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+    if expired:
+        raise PastLimitError(reason)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """For work that must not end halfway: an exchange with git, or a callback from C."""
+    outer, _state.shielded = getattr(_state, "shielded", False), True
+    try:
+        yield
+    finally:
+        _state.shielded = outer
+
+
+def _can_interrupt() -> bool:
+    return (
+        hasattr(signal, "setitimer")
+        and threading.current_thread() is threading.main_thread()
+        and signal.getitimer(signal.ITIMER_VIRTUAL)[0] == 0  # else an outer limit holds
+    )
