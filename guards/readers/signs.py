@@ -29,7 +29,7 @@ _PYTHON_TEXT = rb"""(?sx) \#[^\n]*+
 _END_OF_A_HEADER = rb"[\w)\]]:[ \t]*\n\s*r?\Z"
 # Where a name is taken from a library, to be used under that name or another.
 _PYTHON_BORROWINGS = (
-    rb"import(?:module)?\b[ \t]*(?:\([^()]*+|(?:\\\n|.)*+)|from \S+ import|getattr\([^\n]*+"
+    rb"import(?:module)?\b[ \t]*(?:\([^()]*+|(?:\\\n|.)*+)|from \S+ (?=import)|getattr\([^\n]*+"
 )
 _JAVASCRIPT_BORROWINGS = (
     rb"""\{[^{}]*+\}\s{0,9}(?:=|from)|import\b.*+|(?:from |require\(|\[)\s{0,9}["'`].*+"""
@@ -42,7 +42,7 @@ class Words:
         # Python folds the letters of a name.
         data = text.encode() if text.isascii() else _folded(text)
         if kind is Kind.PYTHON:
-            data = re.sub(_PYTHON_TEXT, _unless_prose, data)
+            data = re.sub(_PYTHON_TEXT, _unless_prose, data.replace(b"\r", b"\n"))
         elif kind is Kind.SHELL:
             data = re.sub(rb"\n[ \t]*+#.*", b"", data)
         # The readers join the halves of a string.

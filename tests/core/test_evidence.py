@@ -1,0 +1,36 @@
+import pytest
+
+from guards.catalog import load_guards
+from guards.core.change import Blob, Change, Edit, MemoryTree
+from guards.core.config import DEFAULT_CONFIG
+from guards.core.engine import Engine
+from guards.core.evidence import WatchedTree
+
+
+@pytest.mark.parametrize(
+    ("lists", "files", "holds"),
+    [
+        (False, {"a": b"1", "b": b"other", "c": b""}, True),
+        (True, {"a": b"1", "b": b"other"}, True),
+        (True, {"a": b"1", "b": b"2", "c": b""}, False),
+        (False, {"a": b"other", "b": b"2"}, False),
+        (False, {"a": b"1", "b": b"2", "absent": b""}, False),
+    ],
+)
+def test_evidence_holds_while_what_was_consulted_is_the_same(lists, files, holds):
+    tree = WatchedTree(MemoryTree({"a": b"1", "b": b"2"}))
+    tree.read("a")
+    tree.read("absent")
+    if lists:
+        tree.paths()
+    assert tree.evidence().holds_in(MemoryTree(files)) == holds
+
+
+def test_a_blob_is_judged_again_only_beside_other_neighbours():
+    engine, loads = Engine(load_guards(["spend"]), DEFAULT_CONFIG), []
+    edit = Edit("a.sh", None, Blob(lambda: loads.append(1) or b"sh b.sh\n", "id"))
+    counts = [
+        len(engine.examine(Change((edit,), after=MemoryTree({"b.sh": neighbour}))).findings)
+        for neighbour in (b"true\n", b"true\n", b"claude -p hi\n")
+    ]
+    assert (counts, len(loads)) == ([0, 0, 1], 2)
