@@ -78,7 +78,7 @@ def _has_value(statement: str) -> bool:
         observed = wording.OBSERVES.search(clause if is_call else f"it {clause}")
         if observed and not _is_vague(observed["what"]):
             return True
-        if not is_call and re.search(r"\d", clause):
+        if not is_call and (re.search(r"\d", clause) or wording.NAMED_VALUE.search(clause)):
             return True
     return False
 
@@ -110,6 +110,8 @@ def _has_verb(clause: str, *, strictly: bool) -> bool:
     words = clause.split()
     if len(words) > 1 and wording.PLAINLY_A_VERB.search(clause):
         return True
+    if len(words) == 2 and not strictly:  # "valve reopened"
+        return words[1].endswith("ed") and not words[0].endswith(("ly", "ed"))
     return (
         len(words) > 2
         and any(

@@ -22,7 +22,10 @@ HOPE = re.compile(
     )
     + r"|\b(?P<purpose>whether|if|until|to (?:check|confirm|verify|see|ensure|make sure|test))\b"
 )
-SEEN_AFTER_ALL = re.compile(r": |" + _words("got saw observed (?:and|it)_(?:it_)?(?:did|does)"))
+SEEN_AFTER_ALL = re.compile(
+    r": |,? (?:and|but)(?= (?:\w+ ){1,3}(?:showed|returned|printed|gave|reported|was|were|came)\b)|"
+    + _words("got saw observed (?:and|it)_(?:it_)?(?:did|does)")
+)
 HEDGED_AT_THE_END = re.compile(
     r"\b(?:(?<!as )(?<!all )expected|anticipated|probably|presumably|hopefully|in theory"
     r"|i (?:think|believe|assume|hope|expect))\W*$"
@@ -47,7 +50,8 @@ VERDICT = re.compile(
     r"(?<!\bstays )(?<!\bturns )(?<!\bremains )"
     + _words(
         r"pass(?:es|ed|ing)? work(?:s|ed|ing)? ok(?:ay)? fine good great green correct(?:ly)?"
-        r" proper(?:ly)? succe\w+ done yes lgtm as_(?:expected|intended|designed|before) right"
+        r" proper(?:ly)? succe\w+ done yes lgtm as_(?:expected|intended|designed|before)"
+        r" (?:is|are|looks?|seems?|all)_right"
         r" happy fixed resolved complete[ds]? well normal(?:ly)? solid verified tested checked"
         r" confirmed reviewed executed run ran covered perfect\w* flawless\w*"
     )
@@ -83,6 +87,8 @@ VALUED = re.compile(
     rf"(?= ?(?:$|[,()]|{_PREPOSITION}|and\b|over\b|diff|output))"
     r"|(?<![\w.])(?<!with )(?<!\ba )[\d.]{1,12} ?(?:[nm\u00b5]?s|[kmg]i?b|seconds|bytes)\b"
 )
+# "changed=0" is output; the same after "ran" or "with" is a setting of the command.
+NAMED_VALUE = re.compile(r"(?<=\w )(?<!ran )(?<!run )(?<!with )(?<!make )(?<!env )[a-z_]+=[\w.]")
 # After a subject only: "the reports" observes nothing.
 OBSERVES = re.compile(
     r"(?<=\S)(?<!\bthe)(?<!\bits)(?<!\ball)(?<!\ba) "

@@ -16,7 +16,7 @@ class GitCommand(NamedTuple):
     verb: str
     arguments: Sequence[Value]
     settings: Sequence[Value] = ()  # each `-c key=value`
-    folder: Value | None = None  # `-C`
+    folder: Value | None = None  # `-C` or `--git-dir`
 
 
 def git_command(action: Action) -> GitCommand | None:
@@ -33,7 +33,9 @@ def _from_words(words: Sequence[Value]) -> GitCommand | None:
     parsed = parse_arguments(words, _GLOBAL, in_order=True)
     if not parsed.operands:
         return None
-    return GitCommand(parsed.words[0], parsed.operands[1:], parsed.values("-c"), parsed.value("-C"))
+    return GitCommand(
+        parsed.words[0], parsed.operands[1:], parsed.values("-c"), parsed.value("-C", "--git-dir")
+    )
 
 
 def _from_call(call: Call) -> GitCommand | None:

@@ -56,7 +56,13 @@ def test_refuses(script):
 
 
 @pytest.mark.parametrize(
-    "script", ["git push --force", "git push -f heroku main", "git gc --prune=now"]
+    "script",
+    [
+        "git push --force",
+        "git push -f heroku main",
+        "git gc --prune=now",
+        'git --git-dir="$TOOL/.git" reflog expire --expire=now --all',
+    ],
 )
 def test_a_guess_only_warns(script):
     assert [each.doubtful for each in examine({"a.sh": script}, only=["danger"]).findings] == [True]

@@ -52,6 +52,8 @@ def check(document: Document) -> Iterator[Hit]:
             hit = _push(action, git, current, document.config)
         else:
             hit = None if is_disposable(action) else _recovery(action, git, document.config)
+            if hit is not None and git.folder is not None and not document.live:
+                hit = hit._replace(doubtful=True)  # it may be a clone that a tool keeps for itself
         if hit is not None and not (fresh and is_test_file(document.path)):
             yield hit._replace(doubtful=hit.doubtful or fresh or is_test_file(document.path))
 
