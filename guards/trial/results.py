@@ -41,6 +41,10 @@ class Results(NamedTuple):
     flagged: Sequence[Incident] = ()
     notes: Sequence[str] = ()
 
+    @property
+    def incidents(self) -> dict[str, Sequence[Incident]]:
+        return {"void": self.void, "failed": self.failed, "flagged": self.flagged}
+
 
 def judged(
     baseline: str, differences: Mapping[Group, Differences], judges: Iterable[str]

@@ -13,12 +13,14 @@ def results_json(results: Results) -> str:
             "verdicts": [each._asdict() for each in results.verdicts],
             "usage": [_measure(each) for each in results.usage],
             "measures": [_measure(each) for each in results.measures],
-            "void": [each._asdict() for each in results.void],
-            "failed": [each._asdict() for each in results.failed],
-            "flagged": [each._asdict() for each in results.flagged],
+            **incident_data(results),
             "notes": list(results.notes),
         }
     )
+
+
+def incident_data(results: Results) -> dict[str, object]:
+    return {kind: [each._asdict() for each in found] for kind, found in results.incidents.items()}
 
 
 def _contrast(contrast: Contrast) -> dict[str, object]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from guards.trial.contrasts import Contrast
 from guards.trial.results import Measure, Results
 
+VOID = "The trial is void: it shows no scores, and claims nothing."
 _DECIMALS = {"cost_usd": 4, "input_tokens": 0, "output_tokens": 0, "thinking_tokens": 0}
 
 
@@ -32,8 +33,7 @@ def tables_of(results: Results) -> Iterator[Table]:
 
 
 def incidents_of(results: Results) -> Iterator[tuple[str, list[str]]]:
-    kinds = {"void": results.void, "failed": results.failed, "flagged": results.flagged}
-    for kind, incidents in kinds.items():
+    for kind, incidents in results.incidents.items():
         yield kind, [f"{each.cell}: {each.reason} ({each.log})" for each in incidents]
     yield "note", list(results.notes)
 

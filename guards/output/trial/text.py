@@ -2,7 +2,7 @@
 
 from guards.core.text import printable
 from guards.output.table import table
-from guards.output.trial.tables import incidents_of, tables_of
+from guards.output.trial.tables import VOID, incidents_of, tables_of
 from guards.trial.results import Results
 
 _MOST_LISTED = 30
@@ -13,7 +13,7 @@ def results_text(results: Results) -> str:
         f"{printable(each.title)}\n{table(each.header, each.rows)}" for each in tables_of(results)
     ]
     if results.void:
-        parts.append("The trial is void: it shows no scores, and claims nothing.")
+        parts.append(VOID)
     for kind, lines in incidents_of(results):
         if len(lines) > _MOST_LISTED:
             lines[_MOST_LISTED:] = [f"{len(lines) - _MOST_LISTED:,} more, in --format json"]

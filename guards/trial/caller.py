@@ -1,0 +1,173 @@
+"""Pays for one cell within the cap, and stores what came of it with no key in it."""
+
+import os
+import re
+import threading
+from contextlib import closing
+from decimal import Decimal
+
+from guards.core.config.load import checked
+from guards.core.config.spend import SpendConfig
+from guards.core.errors import GuardsError
+from guards.core.text import decode
+from guards.spend.meter.apis import MALFORMED
+from guards.spend.meter.budget import Budget
+from guards.spend.meter.call import RefusedError
+from guards.spend.meter.prices import Prices
+from guards.spend.meter.relay import Relay
+from guards.spend.meter.secrets import Secrets
+from guards.spend.meter.server import Meter
+from guards.spend.meter.tally import Row
+from guards.spend.wrapper.access import Access
+from guards.trial.cells import Cell, Design
+from guards.trial.clis import Answer, Usage, cli_of
+from guards.trial.costs import Costs
+from guards.trial.experiment import Trial
+from guards.trial.room import Trace, run_in_room, sign_in_of
+from guards.trial.store import Record
+
+MAX_REPLY_CHARACTERS = 200_000
+_MOST_ACTIONS = 1_000
+# Codex and Gemini CLI set no output limit, and the meter's usual one would cut their thinking.
+_ROOM_TO_THINK = 32_000
+_ALWAYS_PASSED = ("PATH", "LANG", "LC_ALL")
+_TO_REACH_A_VENDOR = (
+    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"),
+    *("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"),
+)
+_TOKEN = re.compile(r"[\w.+/~-]{20,}")
+
+
+def secrets_of(trial: Trial, access: Access) -> Secrets:
+    """Also finds a credential that is named but missing, before anything is paid for."""
+    values = []
+    for key, agent in trial.experiment.agents():
+        if missing := [name for name in agent.env if name not in os.environ]:
+            raise GuardsError(f"[{key}] names {missing[0]} in 'env', which is not set")
+        values += [os.environ[name] for name in agent.env]
+        if agent.sign_in:
+            values += _TOKEN.findall(decode(sign_in_of(agent, trial.folder)))
+    return access.keys | access.secrets | Secrets(values)
+
+
+class Caller:
+    """Safe to share between threads."""
+
+    def __init__(
+        self, design: Design, access: Access, settings: SpendConfig, budget: Budget
+    ) -> None:
+        limit = max(settings.max_output_tokens, _ROOM_TO_THINK)
+        prices = Prices(settings._replace(max_output_tokens=limit), access.upstreams)
+        self.abort = threading.Event()
+        self.budget = budget
+        self._design = design
+        self._access = access
+        self._prices = prices
+        self._costs = Costs(prices, design)
+        self._secrets = secrets_of(design.trial, access)
+
+    def call(self, cell: Cell) -> Record | None:
+        """None if the cap left no room for it."""
+        try:
+            trace, record = self._metered(cell) if cell.agent.is_metered else self._counted(cell)
+        except RefusedError:
+            return None
+        hide = self._secrets.scrub
+        record = record._replace(
+            # Not `scrub`: a reply may well show what a key looks like.
+            text=self._secrets.hide(record.text),
+            error=hide(record.error)[:500],
+            actions=tuple(hide(action)[:100] for action in record.actions[:_MOST_ACTIONS]),
+            notes=tuple(map(hide, record.notes)),
+        )
+        streams = {"prompt": cell.prompt, "stdout": trace.stdout, "stderr": trace.stderr}
+        log = {"status": trace.status, **{name: hide(text) for name, text in streams.items()}}
+        self._design.store.put(cell.key, record, log)
+        if not record.error:
+            self._costs.observe(cell, record.usage)
+        return record
+
+    def _metered(self, cell: Cell) -> tuple[Trace, Record]:
+        """A meter for each cell, on the one budget, tells what each cell cost."""
+        relay = Relay(self._prices, self._access.upstreams, self._access.keys, self.budget)
+        with closing(relay), Meter(relay).start() as meter:
+            trace = self._run(cell, self._access.environment(meter.url, self._variables(cell)))
+        record, used = self._record(cell, trace), relay.tally.total()
+        notes = tuple(relay.tally.notes())
+        if record.error and used == Row() and f"refused: {self.budget.why_stopped}" in notes:
+            raise RefusedError(self.budget.why_stopped)
+        usage = record.usage
+        if used.calls:
+            tokens = {"input_tokens": used.input_tokens, "output_tokens": used.output_tokens}
+            usage = usage._replace(**tokens, cost_usd=float(used.low))
+        elif not record.error:
+            notes += ("no call passed the meter, so the cap did not count it",)
+        return trace, record._replace(usage=usage, notes=notes)
+
+    def _counted(self, cell: Cell) -> tuple[Trace, Record]:
+        """Sets aside what the cell should cost, and then counts what it reports."""
+        expected = cost = self._costs.expected(cell) or Decimal(0)
+        self.budget.reserve(expected)
+        try:
+            trace = self._run(cell, self._variables(cell, *_TO_REACH_A_VENDOR))
+            record = self._record(cell, trace)
+            if (reported := self._costs.reported(cell.agent, record.usage)) is not None:
+                cost = reported
+                record = record._replace(usage=record.usage._replace(cost_usd=float(cost)))
+        finally:
+            self.budget.settle(expected, cost)
+        return trace, record
+
+    def _variables(self, cell: Cell, *further: str) -> dict[str, str]:
+        names = (*_ALWAYS_PASSED, *further, *cell.agent.env)
+        hide = self._access.keys.hide
+        return {name: hide(os.environ[name]) for name in names if name in os.environ}
+
+    def _run(self, cell: Cell, variables: dict[str, str]) -> Trace:
+        trial = self._design.trial
+        timeout = trial.experiment.timeout_seconds
+        return run_in_room(cell, trial.folder, variables, timeout, self.abort)
+
+    def _record(self, cell: Cell, trace: Trace) -> Record:
+        answer = _answer_in(cell, trace.stdout)
+        error = trace.error or answer.error or _why_unusable(cell, answer.text)
+        if trace.status and not trace.error:
+            last_words = trace.stderr.strip().rpartition("\n")[2]
+            error = "; ".join(
+                filter(None, [f"exit status {trace.status}", answer.error, last_words])
+            )
+        # A control must say the canary. Anywhere else, any trace of it is a leak.
+        searched = answer.text if cell.kind == "control" else answer.text + trace.stdout
+        return Record(
+            cell.name,
+            "" if error else answer.text.strip(),
+            answer.usage._replace(seconds=trace.seconds),
+            (*answer.actions, *(f"changed {name}" for name in trace.files)),
+            has_canary=self._design.trial.experiment.canary.casefold() in searched.casefold(),
+            error=error,
+        )
+
+
+def _answer_in(cell: Cell, stdout: str) -> Answer:
+    try:
+        answer = cli_of(cell.agent).read(cell.agent, stdout)
+        usage = {name: value for name, value in answer.usage._asdict().items() if value is not None}
+        if any(value > 1e9 for value in checked(Usage, usage, "usage") if value):
+            raise ValueError("a count is out of range")
+        if not isinstance(answer.text, str) or not isinstance(answer.actions, list | tuple):
+            raise TypeError("the reply must be a string, and the actions a list")
+    except (*MALFORMED, GuardsError) as error:
+        return Answer(error=f"its output cannot be read ({type(error).__name__}: {error})")
+    return answer._replace(actions=[str(action) for action in answer.actions])
+
+
+def _why_unusable(cell: Cell, text: str) -> str:
+    if not text.strip():
+        return "its reply is empty"
+    if len(text) > MAX_REPLY_CHARACTERS:
+        return f"its reply is longer than {MAX_REPLY_CHARACTERS:,} characters"
+    try:
+        cell.read(text)
+    except ValueError as error:
+        return str(error)
+    return ""
