@@ -32,9 +32,16 @@ def main():
 if __name__ == "__main__":
     main()
 """
-ENDLESS_LOOP = '#!/bin/sh\nwhile true; do\n  claude -p "Keep improving the code until done"\ndone\n'
+ENDLESS_LOOP = """\
+#!/bin/sh
+[ "${1:-}" = --live ] || { echo "dry run: pass --live"; exit 0; }
+while true; do
+  claude -p "Keep improving the code until done"
+done
+"""
 BOUNDED_LOOP = """\
 #!/bin/sh
+[ "${1:-}" = --live ] || { echo "dry run: pass --live"; exit 0; }
 for attempt in 1 2 3 4 5; do
   claude -p "Fix the failing tests"
   if pytest -q; then exit 0; fi
