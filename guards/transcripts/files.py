@@ -43,16 +43,16 @@ def find_transcripts(places: Iterable[str]) -> list[str]:
 def _may_be_transcript(path: str) -> bool:
     if not os.path.isfile(path):
         return False
-    if path.endswith((".jsonl", ".jsonl.zst", ".chat.history.md")):
+    if path.lower().endswith((".jsonl", ".jsonl.zst", ".chat.history.md")):
         return True
-    if not path.endswith((".json", ".md")):
+    if not path.lower().endswith((".json", ".md")):
         return False
     try:
         with open(path, "rb") as file:
             head = file.read(_HEAD_BYTES).replace(b"\0", b"")
     except OSError:
         return True  # so that it is named as unread
-    signs = (aider.HEADER,) if path.endswith(".md") else ('"messages"', '"history"')
+    signs = (aider.HEADER,) if path.lower().endswith(".md") else ('"messages"', '"history"')
     return any(sign.encode() in head for sign in signs)
 
 
@@ -79,11 +79,13 @@ class Transcript:
 
     def _steps(self) -> Iterator[Step]:
         lines = self._lines()
-        if self.path.endswith(".md"):
+        if self.path.lower().endswith(".md"):
             self.vendor = "aider"
             yield from aider.steps(lines)
             return
-        records = self._records(self._whole(lines) if self.path.endswith(".json") else lines)
+        records = self._records(
+            self._whole(lines) if self.path.lower().endswith(".json") else lines
+        )
         for record in records:
             for name, vendor in _JSON_VENDORS.items():
                 if vendor.recognises(record):
@@ -114,7 +116,7 @@ class Transcript:
     def _lines(self) -> Iterator[str]:
         try:
             with open(self.path, "rb") as file:
-                source = _decompressed(file) if self.path.endswith(".zst") else file
+                source = _decompressed(file) if self.path.lower().endswith(".zst") else file
                 encoding = encoding_of(source.peek(64)[:64])
                 with io.TextIOWrapper(source, encoding, "replace") as text:
                     yield from self._bounded_lines(text, file)

@@ -72,6 +72,11 @@ def test_all_vendors_together(tmp_path):
     )
 
 
+def test_an_aider_history_that_was_trimmed_and_renamed(tmp_path):
+    history = TRANSCRIPTS["aider/.aider.chat.history.md"].replace("#### A heading", "")
+    assert corrections(survey(save(tmp_path, {"OLD.MD": history.replace("  \n", "\n")}))) == (1, 2)
+
+
 def test_subagents_and_other_files_are_not_the_person(tmp_path):
     subagent = codex("session_meta", source={"subagent": {}})
     paths = save(

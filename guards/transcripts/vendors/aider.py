@@ -17,7 +17,7 @@ def steps(lines: Iterable[str]) -> Iterator[Step]:
         # aider ends the person's lines with two spaces, which a reply's own heading lacks.
         # Where an editor has trimmed the file, the two cannot be told apart.
         has_padding = line.rstrip("\n").endswith("  ")
-        is_padded = is_padded or (has_padding and line.startswith(("#### ", "> ")))
+        is_padded = is_padded or (has_padding and line.startswith("#### "))
         if line.startswith("#### ") and (has_padding or not (is_padded or is_fenced)):
             typed = f"{typed}{line[5:].rstrip()}\n"[:MAX_PROMPT_LENGTH]
             continue
