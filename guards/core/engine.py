@@ -18,6 +18,7 @@ from guards.core.timer import time_limit
 
 _HEAD_BYTES = 4096
 _REMEMBERED_BLOBS = 20_000
+_OPEN_FILES = 16
 # Not even opened to look for a shebang: they are large, and partial clones leave them out.
 _OPAQUE = tuple(
     ".png .jpg .jpeg .gif .webp .ico .mp3 .mp4 .mov .wav .webm .pdf .zip .gz .xz .zst .jar .whl "  # noqa: SIM905
@@ -38,6 +39,7 @@ class Engine:
         self._change_guards = [guard for guard in guards if isinstance(guard, ChangeGuard)]
         self._rules: dict[str, list[AnyRule]] = {}
         self._remembered: dict[tuple[str, str, str | None], tuple[Outcome, Evidence]] = {}
+        self._opened: dict[tuple[str, str | None], _File] = {}
 
     def examine(self, change: Change) -> Outcome:
         """What the change introduces, before any level, label or rate is applied."""
@@ -121,7 +123,7 @@ class Engine:
     ) -> None:
         if path.lower().endswith(_OPAQUE) or self.config.ignores(path):
             return
-        file = _File(path, blob, tree, self.config)
+        file = self._open(path, blob, tree)
         for guard in guards:
             key = (guard.name, path, blob.id)
             outcome, evidence = self._remembered.get(key, (None, NO_EVIDENCE))
@@ -135,6 +137,17 @@ class Engine:
             into.findings.extend(outcome.findings)
             into.unchecked.extend(outcome.unchecked)
             into.read.update(outcome.read)
+
+    def _open(self, path: str, blob: Blob, tree: Tree) -> "_File":
+        """Going back through history, one guard's earlier version is the next commit's file."""
+        file = self._opened.pop((path, blob.id), None)
+        if file is None or not file.tree.move_to(tree):
+            file = _File(path, blob, tree, self.config)
+        if blob.id is not None:
+            self._opened[path, blob.id] = file
+            if len(self._opened) > _OPEN_FILES:
+                del self._opened[next(iter(self._opened))]
+        return file
 
     def _judge_file(self, guard: FileGuard, file: "_File") -> Outcome:
         if not guard.reads(file.path, decode(file.content()[:_HEAD_BYTES])):

@@ -34,6 +34,13 @@ class WatchedTree:
         self._listed = True
         return self._tree.paths()
 
+    def move_to(self, tree: Tree) -> bool:
+        """Answer from another tree from now on, if every answer so far would have been the same."""
+        if not self.evidence().holds_in(tree):
+            return False
+        self._tree = tree
+        return True
+
     def evidence(self) -> Evidence:
         listing = hash(tuple(self._tree.paths())) if self._listed else None
         return Evidence(tuple(self._contents.items()), listing)

@@ -11,13 +11,12 @@ class DangerGuard(FileGuard):
         return kind_of(path, head) is not None
 
     def may_find(self, document: Document) -> bool:
-        kind = kind_of(document.path, document.text)
-        if kind not in (Kind.PYTHON, Kind.JAVASCRIPT):
+        if kind_of(document.path, document.text) not in (Kind.PYTHON, Kind.JAVASCRIPT):
             return True
         from guards.danger.signs import SIGNS
-        from guards.readers.signs import STARTS_A_COMMAND, Words
+        from guards.readers.signs import STARTS_A_COMMAND, words_of
 
-        words = Words(document.text, kind)
+        words = words_of(document.path, document.text)
         # Custom rules judge commands alone.
         return words.show(STARTS_A_COMMAND) or any(
             name not in SIGNS or words.show(SIGNS[name]) for name in self.rule_names

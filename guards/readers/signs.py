@@ -11,9 +11,9 @@ case and without underscores, with spaces between them:
 
 import re
 import unicodedata
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
-from guards.readers.kinds import Kind
+from guards.readers.kinds import Kind, kind_of
 
 # What a program needs in order to start another. See `program.models.processes`.
 STARTS_A_COMMAND = (
@@ -70,6 +70,12 @@ class Words:
         # Backwards, since a pattern that starts with a mark is sought much faster.
         before_a_mark = re.findall(rb"(?:\(|(?<=[a-z$])\.)[ ?]?([a-z0-9]++)", self._text[::-1])
         return _listed(_split(b" ".join([*found, b" ".join(before_a_mark)[::-1]])))
+
+
+@lru_cache(maxsize=1)
+def words_of(path: str, text: str) -> Words:
+    """Remembered, since one guard after another asks about a file."""
+    return Words(text, kind_of(path, text))
 
 
 def _folded(text: str) -> bytes:

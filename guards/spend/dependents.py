@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from guards.core.change import Change, Edit, Tree
+from guards.core.document import Document
 from guards.core.text import decode
 from guards.spend import may_be_script
 from guards.spend.uses import is_test, looks_like_a_script, names_for, names_used, paths_by_name
@@ -30,6 +31,8 @@ def scripts_affected_by(change: Change) -> list[str]:
     frontier = [edit.path for edit in change.edits if _matters(edit, change.after)]
     if not frontier:
         return []
+    from guards.spend.paid.signs import may_pay
+
     edited = {edit.path for edit in change.edits}
     others = [path for path in change.after.paths() if path not in edited and may_be_script(path)]
     texts = {path: decode(change.after.read(path) or b"") for path in others[:MAX_FILES_SEARCHED]}
@@ -38,11 +41,12 @@ def scripts_affected_by(change: Change) -> list[str]:
         names = {name for path in frontier for name in names_for(path)}
         frontier = [path for path, text in texts.items() if _uses(path, text, names)]
         for path in sorted(frontier, key=lambda path: (is_test(path), len(texts[path]), path)):
-            if looks_like_a_script(path, texts.pop(path)):
+            script = Document(path, texts.pop(path), tree=change.after)
+            if looks_like_a_script(path, script.text) and may_pay(script):
                 scripts.append(path)
-        if len(scripts) >= MAX_DEPENDENTS:
-            break
-    return scripts[:MAX_DEPENDENTS]
+                if len(scripts) == MAX_DEPENDENTS:
+                    return scripts
+    return scripts
 
 
 def _uses(path: str, text: str, names: set[str]) -> bool:
@@ -54,8 +58,8 @@ def _matters(edit: Edit, tree: Tree) -> bool:
     if edit.old is None or edit.new is None or is_test(edit.path) or not may_be_script(edit.path):
         return False
     old, new = decode(edit.old.load()), decode(edit.new.load())
-    old_lines, new_lines = _code_lines(old), _code_lines(new)
-    changed, added = "\n".join(old_lines ^ new_lines), "\n".join(sorted(new_lines - old_lines))
+    old_lines, new_lines = set(old.splitlines()), set(new.splitlines())
+    changed, added = _code(old_lines ^ new_lines), _code(new_lines - old_lines)
     if not changed:
         return False
     if re.search(_SWITCH, changed) or re.search(_SETTING, changed):
@@ -77,8 +81,8 @@ def _matters(edit: Edit, tree: Tree) -> bool:
     return not paying.isdisjoint(re.findall(r"\b(\w++)[(.]", added))
 
 
-def _code_lines(text: str) -> set[str]:
-    return {line for line in text.splitlines() if not line.lstrip().startswith(("#", "//"))} - {""}
+def _code(lines: set[str]) -> str:
+    return "\n".join(sorted(line for line in lines if not re.match(r"\s*(#|//|$)", line)))
 
 
 def _imported_from_vendors(path: str, text: str, tree: Tree) -> Iterator[str]:
@@ -86,7 +90,7 @@ def _imported_from_vendors(path: str, text: str, tree: Tree) -> Iterator[str]:
     from guards.spend.paid.signs import names_a_vendor
 
     index = paths_by_name(tree.paths())
-    for line in re.findall(r"(?m)^[ \t]*+(?:from|import|const .*require)\b.*", text):
+    for line in re.findall(r"\n[ \t]*+(?:from|import|const .*require)\b.*", f"\n{text}"):
         helpers = (helper for name in names_used(path, line) for helper in index.get(name, ()))
         if any(names_a_vendor(helper, decode(tree.read(helper) or b"")) for helper in helpers):
             yield from re.findall(r"\w+", line)

@@ -1,21 +1,23 @@
 """Which files a script may import or start, told by their names alone. It errs towards more."""
 
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
 from guards.spend import may_be_script
 
-_PYTHON_IMPORT = (
-    r"(?m)(?:^|[;:])[ \t]*+(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*|(?:\\\n|.)*)"
-)
+# Each pattern starts with a fixed word or mark, by which it is sought many times faster.
+_PYTHON_PACKAGE = r"from[ \t]++([\w.]++)[ \t]*+import\b"
+_PYTHON_MEMBERS = r"import\b[ \t]*+(\([^()]*+|(?:\\\n|.)*+)"
 _JAVASCRIPT_IMPORT = r"""["'`]((?:\.\.?|[@~])(?:/[^"'`\s]{0,300})?)["'`]"""
-_EXTENSION = r"\.(?:py|\w{0,2}sh|[cm]?[jt]s)\b"
+_EXTENSION = r"\.(?:py|(?:ba|z|k|da)?sh|[cm]?[jt]s)\b"
 # A file that works out the name of another may mean any word that it holds.
-_COMPUTED_NAME = r"""import_module|__import__|["']-m["']|(?:python|PYTHON)\S{0,9} -m """
-_RUNS_ANYTHING = r"subprocess|child_process|os\.system|exec|spawn"
+_COMPUTES_A_NAME = ("import_module", "__import__", '"-m"', "'-m'")
+_STARTS_SOMETHING = (
+    r"\n(?:(?:for|while|with|try|await|void)\b|[\w.$]++\(|\((?:async|function|\()"
+    r"|if\b(?! (?:typing\.)?TYPE_CHECKING)|(?:const|let|var) [^=\n]*= await )"
+)
 
 
 def names_for(path: str) -> set[str]:
@@ -28,61 +30,53 @@ def names_for(path: str) -> set[str]:
 
 
 def paths_by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    return _index(tuple(paths))
+
+
+@lru_cache(maxsize=2)
+def _index(paths: tuple[str, ...]) -> dict[str, list[str]]:
+    """Most commits add no file, and so share one."""
     index = defaultdict(list)
     for path in paths:
         # A file without an extension may have a shebang.
         if may_be_script(path) or "." not in path.rpartition("/")[2]:
-            for name in _remembered_names(path):
+            for name in names_for(path):
                 index[name].append(path)
-    return index
-
-
-_remembered_names = lru_cache(maxsize=50_000)(names_for)
+    return dict(index)
 
 
 @lru_cache(maxsize=1024)
 def names_used(path: str, text: str) -> frozenset[str]:
     names: set[str] = set()
-    is_computed = re.search(_COMPUTED_NAME, text) is not None
+    is_computed = any(sign in text for sign in _COMPUTES_A_NAME) or (
+        " -m " in text and "py" in text.lower()
+    )
     for extension in re.finditer(_EXTENSION, text):
         before = text[max(extension.start() - 100, 0) : extension.start()]
         stem = re.split(r"[^\w.$-]", before[::-1], maxsplit=1)[0][::-1]
-        is_computed |= "$" in stem or not stem
+        is_computed |= "$" in stem or before.endswith(("}", '"', "'"))
         names.add(stem + extension[0])
     if is_computed:
         names.update(re.findall(r"[\w-]+", text))
-    if not path.endswith(".py") or re.search(_RUNS_ANYTHING, text):
-        names.update(re.findall(r"/[\w-]+", text))
-    if _imports(text, names):
+    names.update(re.findall(r"/[\w-]+", text))
+    packages = re.findall(_PYTHON_PACKAGE, text)
+    imports = " ".join(packages + re.findall(_PYTHON_MEMBERS, text))
+    names.update(re.findall(r"\w+", imports))
+    specifiers = [] if path.endswith(".py") else re.findall(_JAVASCRIPT_IMPORT, text)
+    files = [specifier.rstrip("/").rpartition("/")[2] for specifier in specifiers]
+    names.update(files, (file.removesuffix(".js") for file in files))
+    if any(not name.strip(".") for name in packages + files):  # a package around the file
         names.update(path.split("/")[:-1], [""])
     return frozenset(names)
 
 
-def _imports(text: str, names: set[str]) -> bool:
-    """Adds the names of modules. True if one of them may be a package around the file."""
-    is_inward = False
-    for package, members in re.findall(_PYTHON_IMPORT, text):
-        if package.partition(".")[0] not in sys.stdlib_module_names:
-            names.update(set(re.findall(r"\w+", f"{package} {members}")))
-            is_inward |= package != "" and not package.strip(".")
-    for specifier in re.findall(_JAVASCRIPT_IMPORT, text):
-        name = specifier.rstrip("/").rpartition("/")[2]
-        names.update((name, name.removesuffix(".js")))
-        is_inward |= not name.strip(".")
-    return is_inward
-
-
 def looks_like_a_script(path: str, text: str) -> bool:
     """Whether it does more at its top level than define things."""
-    starts_something = (
-        r"(?m)^(?:(?:for|while|with|try|await|void)\b|[\w.$]+\(|\((?:async|function|\()"
-        r"|if\b(?! (?:typing\.)?TYPE_CHECKING)|(?:const|let|var) [^=\n]*= await )"
-    )
     return (
         path.endswith("sh")
         or text.startswith("#!")
         or any(test in text for test in ("__main__", "require.main", "import.meta.main"))
-        or re.search(starts_something, text) is not None
+        or re.search(_STARTS_SOMETHING, f"\n{text}") is not None
     )
 
 

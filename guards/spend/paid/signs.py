@@ -7,13 +7,13 @@ from itertools import chain, islice
 
 from guards.core.document import Document
 from guards.readers.kinds import Kind, kind_of
-from guards.readers.signs import STARTS_A_COMMAND, Words
+from guards.readers.signs import STARTS_A_COMMAND, Words, words_of
 from guards.spend import may_be_script
 from guards.spend.paid import commands, http, models, services
 from guards.spend.uses import looks_like_a_script, names_used, paths_by_name
 
 MAX_FILES_ASKED = 200
-_SERVER = r"""://[^/\s]{1,200}|api\.[\w.-]{1,200}|["'][\w.-]{1,200}\.\w{2,9}["'/]"""
+_SERVERS = (r"://[^/\s]{1,200}", r"api\.[\w.-]{1,200}", r"""["'][\w-]++\.[\w.-]++["'/]""")
 _LIBRARY_IMPORT = (
     r"(?m)^[ \t]*+(?:from|import) (\w+|google[\w. ]+)"
     r"|(?:from |require\(|import\()[\"']([@\w][^\"'\n]*)"
@@ -27,7 +27,7 @@ def may_pay(script: Document) -> bool:
     if not (
         looks_like_a_script(script.path, script.text)
         or kind_of(script.path, script.text) is Kind.SHELL
-        or _words(script.path, script.text).show(STARTS_A_COMMAND)
+        or words_of(script.path, script.text).show(STARTS_A_COMMAND)
     ):
         return False
     return any(
@@ -66,16 +66,11 @@ def _index(script: Document) -> dict[str, list[str]]:
 
 @lru_cache(maxsize=1024)
 def names_a_vendor(path: str, text: str) -> bool:
-    words = _words(path, text)
+    words = words_of(path, text)
     if words.show(_tool_signs()) or words.show(_library_signs()):
         return True
-    servers = " ".join(set(re.findall(_SERVER, text)))
+    servers = " ".join({server for form in _SERVERS for server in re.findall(form, text)})
     return bool(servers) and http.names_a_host(servers)
-
-
-@lru_cache(maxsize=1)
-def _words(path: str, text: str) -> Words:
-    return Words(text, kind_of(path, text))
 
 
 @cache

@@ -64,6 +64,8 @@ RULE: Rule[FileCheck] = Rule(
         "Vendors and libraries that are not in its tables, and URLs read from configuration.",
         "Code chosen at run time, such as a plugin loaded by name.",
         "A script that another one starts is judged whole, whichever subcommand it is given.",
+        "When only a helper changes, the five nearest scripts that use it are judged again, and "
+        "only if the change touches a switch, a paid call or a function that makes one.",
         "Scripts started through make, just or package.json, and notebooks.",
         "A switch read from a settings file is taken to allow spending, unless the code gives it "
         "a default.",
