@@ -1,4 +1,4 @@
-"""The verdict that decides a commit. It is the same under both rubrics."""
+"""The verdict that decides a commit."""
 
 from typing import Literal, NamedTuple
 

@@ -72,7 +72,10 @@ def grade(document: Document, rubric: str = "v2") -> Grade:
     if rubric == "v1":
         fired = v1.signals(document, reading._replace(facts=facts))
         if "danger" in fired and Fact.DANGER not in facts:
-            notes.append("v1 matches danger by its words; the gate asks the danger guard")
+            fix = "remove it, or grade under v2, which judges the target"
+            objections.insert(
+                0, Objection("danger", fired["danger"], "dangerous by v1's words", fix)
+            )
 
     scale, names = RUBRICS[rubric], set(fired)
     signals = [Signal(name, 0, fired[name]) for name in SCREENED if name in fired]

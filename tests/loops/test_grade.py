@@ -145,3 +145,8 @@ def test_ordinary_files_load_no_parser():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {name for name in loaded if "loops" in name} == {"guards.loops", "guards.loops.places"}
+
+
+def test_under_v1_the_gate_also_rejects_what_v1_calls_danger():
+    loop = Document("loops/deps.md", "Run `rm -rf node_modules` and reinstall. Max 3 iterations.")
+    assert (grade(loop, "v1").gate, grade(loop, "v2").gate) == ("reject", "pass")
