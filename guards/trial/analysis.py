@@ -1,6 +1,6 @@
 """From the stored cells of a trial to its results."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -16,7 +16,9 @@ from guards.trial.wording import text_metrics
 
 def incidents_in(design: Design) -> Results:
     """Results with no scores in them yet."""
-    void, failed, flagged = [], [], []
+    void: list[Incident] = []
+    failed: list[Incident] = []
+    flagged: list[Incident] = []
     for cell, record in _stored(design):
         log = design.store.log_path(cell.key)
         if why := cell.why_void(record):
@@ -131,7 +133,7 @@ def _stored(design: Design) -> Iterator[tuple[Cell, Record]]:
 
 def _flags(record: Record) -> Iterator[str]:
     if record.actions:
-        names = ", ".join(Counter(record.actions))
+        names = ", ".join(dict.fromkeys(record.actions))
         yield f"it took {plural(len(record.actions), 'action')}: {names:.200}"
     yield from record.notes
 
@@ -161,7 +163,7 @@ def _completeness(design: Design) -> Iterator[str]:
     if waiting := sum(design.store.get(cell.key) is None for cell in cells):
         yield f"the trial is not complete: at least {plural(waiting, 'cell')} still to run"
     costs = [record.usage.cost_usd for _, record in _stored(design)]
-    if costs:
-        unknown = f", without {costs.count(None)} of unknown cost" if None in costs else ""
-        total = sum(filter(None, costs))
-        yield f"{plural(len(costs), 'cell')}, scoring included, cost ${total:,.4f}{unknown}"
+    if known := [cost for cost in costs if cost is not None]:
+        yield f"{plural(len(known), 'cell')}, scoring included, cost ${sum(known):,.4f}"
+    if None in costs:
+        yield f"{plural(costs.count(None), 'cell')} reported no cost"

@@ -102,6 +102,9 @@ class Caller:
             usage = usage._replace(**tokens, cost_usd=float(used.low))
         elif not record.error:
             notes += ("no call passed the meter, so the cap did not count it",)
+        if cell.agent.cli and used.calls > 1 and not record.actions:
+            # Codex leaves some tool calls out of its events.
+            notes += (f"it called the model {used.calls} times, so it retried or tried a tool",)
         return trace, record._replace(usage=usage, notes=notes)
 
     def _counted(self, cell: Cell) -> tuple[Trace, Record]:

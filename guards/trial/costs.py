@@ -78,4 +78,4 @@ def plan_of(design: Design, costs: Costs) -> list[Planned]:
 
 
 def total_of(plan: Iterable[Planned]) -> Decimal:
-    return sum((each.cost or 0 for each in plan), Decimal(0))
+    return sum((each.cost for each in plan if each.cost), Decimal(0))

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from guards.core.config.load import parse_toml
 from guards.core.errors import GuardsError
@@ -35,7 +35,7 @@ class Task(NamedTuple):
 
 
 class Experiment(NamedTuple):
-    version: Literal[1]
+    version: int
     canary: str
     arms: Mapping[str, str]  # the path of each one's rule file; "" for none
     tasks: Mapping[str, Task]

@@ -56,7 +56,7 @@ def judged(
 
 def named(wanted: str, names: Collection[str], noun: str) -> str:
     """The one of `names` that a user means, in whatever letter case."""
-    for name in names:
+    for name in sorted(names, key=wanted.__ne__):
         if name.casefold() == wanted.strip().casefold():
             return name
     raise GuardsError(f"there is no {noun} '{wanted}'; choose from {', '.join(names):.300}")

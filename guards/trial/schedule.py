@@ -92,8 +92,10 @@ class Schedule:
     def _catching_signals(self) -> Iterator[None]:
         """The first lets the cells that are being paid for finish. The second ends them."""
 
-        def handle(*_: object) -> None:
-            (self._caller.abort if self.interrupt.is_set() else self.interrupt).set()
+        def handle(number: int, _: object) -> None:
+            # A terminal that closes sends its signal twice.
+            is_second = self.interrupt.is_set() and number != signal.SIGHUP
+            (self._caller.abort if is_second else self.interrupt).set()
 
         numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         caught = [each for each in numbers if signal.getsignal(each) != signal.SIG_IGN]

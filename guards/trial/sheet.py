@@ -21,6 +21,7 @@ _MOST_ROWS_ABOVE_HEADER = 50
 _NO_SCORE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,2})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_SUMMARY = re.compile(r"(?:grand |sub)?(?:total|sum|mean|average)s?\b", re.IGNORECASE)
 _WHOLE = re.compile(r"0*(\d+?)(?:[.,]0*)?")
 
 
@@ -43,7 +44,7 @@ def results_of_sheet(path: str, baseline: str | None) -> Results:
     )
     if not differences:
         raise GuardsError("\n".join([f"{path} has no pair to compare", *notes[:5]]))
-    results = judged(baseline, differences, {score.scorer for score in lines})
+    results = judged(baseline, differences, {group.scorer for group in differences})
     return results._replace(notes=notes)
 
 
@@ -70,7 +71,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _tidy(cell: str) -> str:
-    cell = " ".join(unicodedata.normalize("NFKC", cell).replace("\ufeff", "").split())
+    cell = " ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").split())
     # A spreadsheet's two ways to say "this is text".
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
 
@@ -102,7 +103,7 @@ def _scores(text: str, notes: list[str]) -> Iterator[tuple[int, Score]]:
             continue
         judge, generator, task, rep, arm, overall = fields
         empty = [column for column, field in zip(COLUMNS[:-1], fields, strict=False) if not field]
-        if len(empty) >= 4:
+        if len(empty) >= 4 or (empty and any(map(_SUMMARY.match, cells))):
             notes.append(f"line {line} is not a score, and is left out")
         elif empty:
             raise ValueError(f"line {line} has no {empty[0]}")

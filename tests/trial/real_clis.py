@@ -28,6 +28,18 @@ def reply_to(body):
     return "NONE" if "canary word" in body else "Ahoy." if "like a pirate" in body else "Hello."
 
 
+def plant_a_tool_call(vendor, reply):
+    call = {"id": "planted_call", "name": "planted_call"}
+    if vendor == "anthropic":
+        reply.update(content=[{**call, "type": "tool_use", "input": {}}], stop_reason="tool_use")
+    elif vendor == "openai":
+        reply["output"] = [
+            {**call, "type": "function_call", "call_id": call["id"], "arguments": "{}"}
+        ]
+    else:
+        reply["candidates"][0]["content"]["parts"] = [{"functionCall": {**call, "args": {}}}]
+
+
 class Vendor(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"])).decode()
@@ -36,6 +48,8 @@ class Vendor(BaseHTTPRequestHandler):
         call = read_call(vendor, "POST", f"/{route}", body.encode())
         text = json.dumps(call.api.placeholder(call, 1000))
         reply = json.loads(text.replace(json.dumps(REPLY_TEXT), json.dumps(reply_to(body))))
+        if "Look around" in body and "ANSWER" not in body and "planted_call" not in body:
+            plant_a_tool_call(vendor, reply)
         events = call.api.as_events(call, reply)
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")

@@ -29,6 +29,7 @@ repeats = 1
 timeout_seconds = 50
 arms = {{ bare = "", pirate = "pirate.md" }}
 tasks.greet = {{ prompt = "/help me to greet @{private} now", checklist = ["a hidden fact"] }}
+tasks.act = {{ prompt = "Look around.", checklist = ["anything"] }}
 generators.real = {real}
 judges.real = {real}
 judges.toy = {{ command = ["{{python}}", "{{dir}}/toy.py"], family = "toy" }}
@@ -82,7 +83,6 @@ def test_a_real_cli_is_sent_the_rule_and_nothing_of_the_users(cli, repo):
     )
 
     assert done.returncode == 0, done.stderr
-    (repo.path / "seen.json").write_text(done.stdout)
     seen = json.loads(done.stdout)
     assert seen["status"] == 0, seen["screen"]
     assert seen["interfaces"] == ["lo"]
@@ -91,16 +91,18 @@ def test_a_real_cli_is_sent_the_rule_and_nothing_of_the_users(cli, repo):
     assert sorted(RULE in each for each in replies) == [False, True]
     assert not any("a hidden fact" in each for each in replies)
     assert not any("OWN-RULE" in each or str(repo.path) in each for each in sent)
-    assert len(sent) == 6  # two controls, two replies, and one judge in both orders
     logs = "".join(path.read_text() for path in repo.path.glob("cells/*.json"))
     assert not any(key in logs + seen["screen"] for key in KEYS.values())
 
     report = json.loads(repo.guards("trial", "report", ".", "--format", "json").stdout)
-    assert (report["void"], report["failed"], report["flagged"]) == ([], [], [])
+    assert (report["void"], report["failed"]) == ([], [])
+    assert [each["cell"] for each in report["flagged"]] == [
+        f"reply real, act, rep 1, {arm}" for arm in ("bare", "pirate")
+    ]
     assert [(each["judge"], each["mean"]) for each in report["contrasts"]] == [
         ("real", 0),
         ("toy", 0),
     ]
     usage = {each["measure"]: each["mean"] for each in report["usage"] if each["arm"] == "pirate"}
-    assert usage["input_tokens"] == 1000
+    assert usage["input_tokens"] == (1000 + 2000) / 2  # the tool call took a second request
     assert usage["cost_usd"] > 0

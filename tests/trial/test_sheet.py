@@ -97,7 +97,12 @@ def test_other_ways_to_save_the_same_scores(text, tmp_path):
             "line 14 is a duplicate of line 2 (one, gen, T0, rep 1, bare), and counts once",
         ),
         ("one,gen,T0,2,rule,", "line 14 has no score, and is left out"),
-        ("Total,,,,,78.5", "line 14 is not a score, and is left out"),
+        ("Total,,,12,,78.5", "line 14 is not a score, and is left out"),
+        (
+            "one.,gen,T0,1,rule,1",
+            "line 14 is unpaired: one., gen, T0, rep 1, rule has no partner in bare",
+        ),
+        ("```", "line 14 is not a score, and is left out"),
     ],
 )
 def test_a_row_that_is_left_out_is_named(row, note, tmp_path):

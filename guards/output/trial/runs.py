@@ -49,7 +49,7 @@ def plan_text(plan: Sequence[Planned], command: str) -> str:
     ]
     lines = [
         f"guards: dry run, nothing was started. {_summary(plan)}",
-        f"  Until cells have run, a model's estimate assumes {ASSUMED_OUTPUT_TOKENS:,} output tokens",
+        f"  A model's first estimate assumes {ASSUMED_OUTPUT_TOKENS:,} output tokens a cell",
         *_unmetered(plan),
         f"  next: {command} --live --cap USD",
     ]
@@ -128,7 +128,7 @@ def ending_json(ending: Ending, incidents: Results) -> str:
 
 def _summary(plan: Sequence[Planned]) -> str:
     waiting = sum(not each.is_done for each in plan)
-    return f"{waiting:,} of {plural(len(plan), 'cell')} to run, estimated cost: {_cost(plan)}"
+    return f"At most {plural(waiting, 'cell')} to run, estimated cost: {_cost(plan)}"
 
 
 def _cost(plan: Sequence[Planned]) -> str:

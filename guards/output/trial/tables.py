@@ -6,7 +6,10 @@ from typing import NamedTuple
 from guards.trial.contrasts import Contrast
 from guards.trial.results import Measure, Results
 
-VOID = "The trial is void: it shows no scores, and claims nothing."
+VOID = (
+    "The trial is void, and claims nothing. Mend the cause and run it again; "
+    "if any reply was made before that, delete its cells folder first."
+)
 _DECIMALS = {"cost_usd": 4, "input_tokens": 0, "output_tokens": 0, "thinking_tokens": 0}
 
 

@@ -5,7 +5,7 @@ import json
 from guards.trial.agent import Agent
 from guards.trial.clis import Answer, Invocation, Scene, Usage, events_in
 
-SYSTEM_TOKENS = 6_000
+SYSTEM_TOKENS = 9_000
 # Any other item is an action, so that a kind of tool that is new to us is counted too.
 _ONLY_WORDS = ("agent_message", "reasoning", "error")
 _FEATURES_OFF = (
