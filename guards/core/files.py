@@ -6,6 +6,8 @@ from collections.abc import Collection
 from guards.core.errors import GuardsError
 from guards.core.limits import MAX_FILE_BYTES
 
+_OWN_FOLDER = ".guards"
+
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
     """The content, cut off just past the size limit."""
@@ -51,8 +53,21 @@ class FolderTree:
         return place if is_inside(place, self.root) and os.path.isfile(place) else None
 
     def read(self, path: str) -> bytes | None:
+        if path.rpartition("/")[0] == _OWN_FOLDER:
+            self._insist_on_plain_file(path)
         place = self.locate(path)
         return None if place is None else read_file(place)
+
+    def _insist_on_plain_file(self, path: str) -> None:
+        """Settings that were passed over, or that CI could not read, would change verdicts."""
+        for name in (_OWN_FOLDER, path):
+            if os.path.islink(os.path.join(self.root, name)):
+                raise GuardsError(
+                    f"{name} is a symlink, which CI and the server cannot follow: "
+                    "put a copy in its place"
+                )
+        if os.path.isdir(os.path.join(self.root, path)):
+            raise GuardsError(f"{path} is a folder, not a file")
 
     def paths(self) -> Collection[str]:
         found: list[str] = []

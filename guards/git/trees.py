@@ -49,8 +49,23 @@ class WorkingTree(FolderTree):
         super().__init__(repository.root)
         self._repository = repository
 
+    def read(self, path: str) -> bytes | None:
+        content = super().read(path)
+        return self._left_out(path) if content is None else content
+
     def paths(self) -> Collection[str]:
         return self._paths
+
+    def _left_out(self, path: str) -> bytes | None:
+        """A sparse checkout leaves tracked files off the disk, `.guards/` among them."""
+        repository = self._repository
+        if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
+            return None
+        content = StoredTree(repository, None).read(path)
+        if content is None:
+            return None
+        tagged = repository.run("ls-files", "-t", "--", f":(literal){path}")
+        return content if tagged.startswith(b"S") else None
 
     @cached_property
     def _paths(self) -> dict[str, None]:

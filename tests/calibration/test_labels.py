@@ -193,5 +193,5 @@ def test_an_interrupt_leaves_the_stored_files_whole(repo, guards, monkeypatch):
 def test_nothing_is_written_through_a_symlink_that_leads_out(repo, guards, tmp_path):
     (tmp_path / "outside").mkdir()
     (repo.path / ".guards").symlink_to(tmp_path / "outside")
-    assert "leads out of the repository" in guards("calibrate --write").text
+    assert ".guards is a symlink" in guards("calibrate --write").text
     assert list((tmp_path / "outside").iterdir()) == []
