@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
 
-from guards.core.config import CONFIG_PATH, CONFIG_VERSION, Config
+from guards.core.config import CONFIG_PATH, CONFIG_VERSION, CalibrationConfig, Config
 from guards.core.errors import GuardsError, NewerFormatError, did_you_mean
 from guards.core.limits import MAX_FILE_BYTES
 from guards.core.text import decode
@@ -27,6 +27,8 @@ class _UnknownKeyError(Exception):
 def parse_config(data: bytes, level_names: Iterable[str], name: str = CONFIG_PATH) -> Config:
     """`level_names` are the guards and rules that `[levels]` may name."""
     config = parse_toml(Config, data, name, CONFIG_VERSION)
+    for fault in _senseless_values(config):
+        raise GuardsError(f"{name}: {fault}")
     if config.danger.custom:
         _check_custom_names(config, level_names, name)
     if config.levels:
@@ -58,6 +60,21 @@ def checked(kind: type[Record], table: dict[str, object], name: str) -> Record:
     except _BadValueError as error:
         raise GuardsError(f"{name}: {error}") from None
     return record
+
+
+def _senseless_values(config: Config) -> Iterator[str]:
+    """Of the right type, but each would switch something off without a word."""
+    for name, command in config.checks.items():
+        if not name.strip():
+            yield "a check under [checks] has no name"
+        if not command.strip():
+            yield f"'checks.{name}' has no command, so it could never fail"
+    for pattern in config.ignore:
+        if pattern.startswith("!"):
+            yield f"'ignore' cannot take a path back with {pattern!r:.60}: list what is ignored"
+    for key, value in config.calibration._asdict().items():
+        if CalibrationConfig.__annotations__[key] is float and value > 1:
+            yield f"'calibration.{key}' is a share of 1: for {value:g}% write {value / 100:g}"
 
 
 def _check_custom_names(config: Config, level_names: Iterable[str], file: str) -> None:
