@@ -40,13 +40,20 @@ def run(arguments: list[str]) -> int:
         return int(guards.main(arguments, prog_name="guards", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
-    except click.Abort:
-        return INTERRUPTED
+    except click.Abort as abort:
+        # click takes any EOFError for the end of a person's input, even one from a broken pipe.
+        if not isinstance(abort.__cause__, EOFError):
+            return INTERRUPTED
+        _report_crash(abort.__cause__)
     except GuardsError as error:
         lines = map(printable, str(error).split("\n"))
         click.echo("guards: " + "\n  ".join(lines), err=True)
     except Exception as error:
-        from guards.cli.crash import describe_crash
-
-        click.echo(f"guards: {describe_crash(error)}", err=True)
+        _report_crash(error)
     return COULD_NOT_RUN
+
+
+def _report_crash(error: BaseException) -> None:
+    from guards.cli.crash import describe_crash
+
+    click.echo(f"guards: {describe_crash(error)}", err=True)

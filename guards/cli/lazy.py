@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from guards.core.errors import did_you_mean
 from guards.core.plugins import load_plugin, plugin_names
 
 
@@ -16,6 +17,14 @@ class LazyGroup(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return plugin_names(self._package)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if args[0] not in names and (hint := did_you_mean(args[0], names)):
+            ctx.fail(f"there is no command {args[0]!r}{hint}")
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

@@ -13,6 +13,7 @@ _DEPENDENCY_FOLDERS = (".venv", "venv", "node_modules", "vendor", ".bundle")
 
 
 def differs_from_head(repository: Repository, *, count_untracked: bool) -> bool:
+    repository.require_working_tree()
     untracked = f"--untracked-files={'normal' if count_untracked else 'no'}"
     if repository.run("status", "--porcelain", "-z", untracked):
         return True

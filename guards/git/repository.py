@@ -45,6 +45,7 @@ class Repository:
         self.root, self.git_dir, self.common_dir = (
             os.path.normpath(os.path.join(folder, path)) for path in (up[0], git_dir, common_dir)
         )
+        self._has_working_tree = len(up) > 1
         self.empty_tree = _EMPTY_TREES[object_format]
         self.environment = environment
         self.objects = ObjectStore(self.root, environment)
@@ -61,6 +62,11 @@ class Repository:
     def ask(self, *arguments: str, allow: Sequence[int] = ()) -> str:
         """The output of a git command, as text without its last newline."""
         return os.fsdecode(self.run(*arguments, allow=allow)).removesuffix("\n")
+
+    def require_working_tree(self) -> None:
+        """Without one, git shows an empty index and no config, which would read as clean."""
+        if not self._has_working_tree:
+            raise GitError("this needs a working tree: run it in a clone, outside its .git folder")
 
     def setting(self, key: str) -> str | None:
         value = self.run("config", "-z", "--get", key, allow=[1])

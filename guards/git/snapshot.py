@@ -25,6 +25,7 @@ def staged_paths(repository: Repository, base: str) -> set[str]:
 
 def take_snapshot(repository: Repository) -> Snapshot:
     """As `git add -A` would see the working tree, with git's own filters and line ends."""
+    repository.require_working_tree()
     with TemporaryDirectory(prefix="guards-") as scratch:
         index = _ScratchIndex(repository, scratch)
         index.distrust_flags()

@@ -35,6 +35,8 @@ def command(
         return show(judge([sources.named_files(folder, paths)], read_policy(folder), only), form)
 
     with repository:
+        if not paths and revisions is None:
+            repository.require_working_tree()
         tree = WorkingTree(repository)
         policy = read_policy(tree)
         if everything or revisions is not None:
