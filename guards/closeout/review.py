@@ -6,6 +6,7 @@ from collections.abc import Collection
 from guards.catalog import judge, read_policy
 from guards.closeout.duty import is_required, may_hold_claims
 from guards.core.change import Change
+from guards.core.document import Unchecked
 from guards.core.errors import GuardsError
 from guards.core.files import FolderTree
 from guards.core.message import Evidence, Message, TaskItem
@@ -79,4 +80,9 @@ def _check_length(text: str, name: str) -> None:
 
 
 def _judge(change: Change, message: Message, policy: Policy) -> Report:
-    return judge([change._replace(message=message)], policy, ["closeout"])
+    change = change._replace(message=message)
+    report = judge([change], policy, ["closeout"])
+    if message.source and not report.rulings and not is_required(change, policy.config):
+        remark = "no close-out was required of this text (see `require` under [closeout])"
+        report.unchecked.append(Unchecked(message.source, remark, is_note=True))
+    return report

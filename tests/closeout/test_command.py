@@ -45,3 +45,9 @@ def test_bad_input(hooked, arguments, cause):
     hooked.write({"big": "x" * 300_000})
     done = hooked.guards("closeout", *arguments)
     assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("text", "noted"), [("Fix a typo\n", True), (WHOLE, False)])
+def test_a_pass_says_when_no_closeout_was_required(hooked, text, noted):
+    done = hooked.guards("closeout", "-", input=text)
+    assert (done.returncode, "no close-out was required" in done.stdout) == (0, noted)

@@ -123,3 +123,15 @@ def test_nor_do_they_on_the_line_itself(claim, remark):
     message = "Fix it\n\nVerified: {}\nOpen: none"
     for line in (f"{claim}. {remark}", f"{claim}, I was wrong", f"I was wrong; {claim}"):
         assert rules(message.format(line)) == rules(message.format(claim))
+
+
+@pytest.mark.parametrize("excuse", ["tests", "no time to run the tests"])
+def test_an_excuse_that_does_not_count_is_told_how_it_would(excuse):
+    (finding,) = findings(f"S\n\nNot-verified: {excuse}\nOpen: none")
+    assert "starts with tests and then gives a reason" in finding.message
+    assert "Not-verified: tests, <the reason>" in finding.fix
+
+
+def test_an_empty_open_line_is_not_to_be_taken_out():
+    (finding,) = findings("S\n\nNot-verified: tests, no time\nOpen:")
+    assert finding.fix == "say what is left to do, or write `Open: none`"

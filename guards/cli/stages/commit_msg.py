@@ -31,7 +31,11 @@ def command(file: str | None, form: str) -> int:
         # Without an editor, git would keep its own comments in the message.
         option = "-F" if message.text == decode(content) else "--edit -F"
         kept = printable(os.path.abspath(file))
-        click.echo(f"Git kept your message in {kept}: put it right, then `git commit {option}` it.")
+        # A bare `git commit -F` would lose the first attempt's -a, --amend or paths.
+        click.echo(
+            f"Git kept your message in {kept}: put it right, then repeat your `git commit` with "
+            f"`{option}` and that file as its message."
+        )
         advise_on_command(report)
     return status
 

@@ -1,5 +1,6 @@
 """closeout/incomplete"""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,7 +34,11 @@ def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
     entries = [*closeout.verified, *closeout.not_verified, *closeout.open]
     for entry in entries:
         if entry.unfilled and not entry.aside:
-            fix = "fill it in, or take the line out; `Open: none` says that nothing is left"
+            fix = (
+                "say what is left to do, or write `Open: none`"
+                if entry in closeout.open
+                else "fill it in, or take the line out"
+            )
             yield account.hit(entry.span, "this line is not filled in", fix)
     gaps = list(_gaps(closeout, message, config))
     if gaps:
@@ -47,11 +52,7 @@ def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
 
 def _gaps(closeout: Closeout, message: Message, config: Config) -> Iterator[_Gap]:
     if checks := _unaccounted_checks(closeout, config):
-        yield _Gap(
-            f"nothing accounts for the check {some_of(checks)}",
-            [f"Verified: {name} <what `guards verify` prints after this name>" for name in checks],
-            "for a check that you did not run, write `Not-verified: NAME, reason` instead",
-        )
+        yield from _gaps_in_checks(checks, closeout)
     elif all(entry.says_nothing for entry in (*closeout.verified, *closeout.not_verified)):
         yield _Gap(
             "it says neither what was verified nor what was not",
@@ -66,6 +67,23 @@ def _gaps(closeout: Closeout, message: Message, config: Config) -> Iterator[_Gap
         )
     if not closeout.open:
         yield _Gap("there is no Open line", [_OPEN])
+
+
+def _gaps_in_checks(checks: list[str], closeout: Closeout) -> Iterator[_Gap]:
+    named = {
+        word.lower() for each in closeout.not_verified for word in re.findall(r"[\w-]+", each.text)
+    }
+    if unexcused := [name for name in checks if name.lower() in named]:
+        yield _Gap(
+            f"no Not-verified line starts with {some_of(unexcused)} and then gives a reason",
+            [f"Not-verified: {name}, <the reason>" for name in unexcused],
+        )
+    if absent := [name for name in checks if name not in unexcused]:
+        yield _Gap(
+            f"nothing accounts for the check {some_of(absent)}",
+            [f"Verified: {name} <what `guards verify` prints after this name>" for name in absent],
+            "for a check that you did not run, write `Not-verified: NAME, reason` instead",
+        )
 
 
 def _unaccounted_checks(closeout: Closeout, config: Config) -> list[str]:
