@@ -48,7 +48,11 @@ def _refusals(arm: HistoryCalibration, left_out: set[str]) -> dict[str, list[Rul
 
 def _doubts(before: HistoryCalibration, after: HistoryCalibration) -> Iterator[str]:
     old, new = (
-        {(each.finding.commit, each.finding.fingerprint, each.level) for each in arm.rulings}
+        {
+            (each.finding.commit, each.finding.fingerprint, each.level)
+            for each in arm.rulings
+            if each.excuse is None
+        }
         for arm in (before, after)
     )
     if before.policy.config == after.policy.config:

@@ -80,6 +80,8 @@ def skipped_lines(replay: Replay, named: int = _NAMED) -> Iterator[str]:
 
 
 def _headline(result: HistoryCalibration) -> str:
+    if not result.replay.commits:
+        return "No commit could be judged."
     standing = [ruling for ruling in result.rulings if ruling.excuse is None]
     blocked = commits_in(ruling for ruling in standing if ruling.blocks)
     return (

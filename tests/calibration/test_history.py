@@ -195,6 +195,12 @@ def test_compare_doubts_identical_arms(repo, guards, config, doubt):
     assert doubt in guards("calibrate --compare new.toml").text
 
 
+def test_compare_doubts_arms_that_differ_only_in_excused_findings(repo, guards):
+    waived = DANGEROUS.replace("*\n", "*  # guards: allow fs-wipe -- in a chroot\n")
+    repo.commit({"c.sh": waived, "new.toml": 'ignore = ["c.sh"]'})
+    assert "the arms are identical" in guards("calibrate --compare new.toml").text
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -218,3 +224,7 @@ def test_the_brief_summary(repo):
     assert "Skipped 1 commit (out of time)" in hurried
     assert "would have refused 1" in text
     assert "danger/fs-wipe: 1 commit, as at clean.sh:2" in text
+
+
+def test_a_replay_of_no_commits_does_not_read_as_a_clean_one(repo, guards):
+    assert guards("calibrate --history").text.startswith("No commit could be judged.")
