@@ -1,6 +1,7 @@
 """Who may say yes to spending: a person, now or beforehand."""
 
 import os
+import time
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -44,7 +45,7 @@ def obtain_permit(project: Project, job: Job, cap: Decimal, ask: Ask) -> Permit:
     try:
         _confirm(cap, ask, "spend")
     except NotApprovedError as error:
-        reasons = "; ".join(filter(None, [standing, str(error)]))
+        reasons = "; ".join(filter(None, [standing or _near_miss(project, job, cap), str(error)]))
         raise NotApprovedError(reasons, was_asked=error.was_asked) from None
     return Permit(job, cap, project.config.spend, "terminal")
 
@@ -56,9 +57,25 @@ def approve(project: Project, job: Job, cap: Decimal, ask: Ask) -> None:
     approvals.grant(project.ledger_home, fingerprint, job.shown, cap, APPROVAL_SECONDS)
 
 
+def _near_miss(project: Project, job: Job, cap: Decimal) -> str:
+    """Why the latest approval of this command does not count. Empty if there is none."""
+    given = approvals.all_approvals(project.ledger_home)
+    latest = next((each for each in reversed(given) if each.command == job.shown), None)
+    if latest is None:
+        return ""
+    if latest.used_at is not None:
+        return "its approval has been used"
+    if latest.expires_at <= time.time():
+        return "its approval has expired"
+    if latest.cap != cap:
+        return f"its approval is for a cap of ${latest.cap:f}"
+    return "its scripts, folder or [spend] settings have changed since it was approved"
+
+
 def _confirm(cap: Decimal, ask: Ask, verb: str) -> None:
     if agent := agent_in_environment(os.environ):
-        raise NotApprovedError(f"only a person can agree, and a coding agent ({agent}) runs this")
+        name = "" if agent == "other" else f" ({agent})"
+        raise NotApprovedError(f"only a person can agree, and a coding agent{name} runs this")
     answer = ask(f"To {verb} up to ${cap:f}, type that amount: ")
     if answer is None:
         raise NotApprovedError("only a person can agree, and there is no terminal to ask on")

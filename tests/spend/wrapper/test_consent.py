@@ -104,7 +104,20 @@ def test_an_approval_expires(project, monkeypatch):
     grant(project.path)
     later = time.time() + APPROVAL_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
-    with pytest.raises(NotApprovedError):
+    with pytest.raises(NotApprovedError, match="its approval has expired"):
+        permit(project.path)
+
+
+def test_a_refusal_says_why_an_approval_does_not_count(project):
+    grant(project.path)
+    with pytest.raises(NotApprovedError, match=r"is for a cap of \$0\.5;"):
+        permit(project.path, cap="2")
+    permit(project.path)
+    with pytest.raises(NotApprovedError, match="has been used"):
+        permit(project.path)
+    grant(project.path)
+    project.write({"job.py": "print('other')"})
+    with pytest.raises(NotApprovedError, match="changed since it was approved"):
         permit(project.path)
 
 
