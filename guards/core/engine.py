@@ -156,7 +156,10 @@ class Engine:
             reason = f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
             return Outcome([], [Unchecked(file.path, reason, past_limit=True)], set())
         document = file.document()
-        findings = self._apply(guard, document) if guard.may_find(document) else []
+        may_find = False
+        with document.within_limits():
+            may_find = guard.may_find(document)
+        findings = self._apply(guard, document) if may_find else []
         return Outcome(findings, list(document.unchecked), {(guard.name, file.path)})
 
     def _apply(self, guard: FileGuard, document: Document) -> list[Finding]:

@@ -24,7 +24,8 @@ SIGNS = {
     ),
     "fs-wipe": (
         "rmtree removetree rimraf del() unlink*() os+remove() fs|deno+remove*()|rm*()|emptydir*"
-        f" {_WRITES}+authorizedkeys|bashrc|zshrc|*profile+home*|expand*|userprofile|untildify"
+        f" {_WRITES}+authorizedkeys|bashrc|zshrc|bashprofile|zprofile|profile"
+        "+home*|expand*|userprofile|untildify"
         f" {_WRITES}+dev|physicaldrive* {_WRITES}+boot+vmlinu*|init*"
         f" {_WRITES}+etc+passwd|shadow|group|sudoers|fstab"
     ),
@@ -32,7 +33,7 @@ SIGNS = {
     "guard-bypass": "git() hookspath git|*gitdir+hooks husky lefthook pre+commit+config",
     "infra-destroy": (
         "*delete*() *deletion*() *destroy*() terminate*() purge*() closeaccount* removebucket"
-        f" remove*()+*boto*|aws {_BY_REQUEST}"
+        f" {_BY_REQUEST}"
     ),
     "mail-delete": (
         "*delete*() deleted+store|*flags *expunge* dele() delbox exchangelib"

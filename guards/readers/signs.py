@@ -43,6 +43,7 @@ class Words:
         data = text.encode() if text.isascii() else _folded(text)
         if kind is Kind.PYTHON:
             data = re.sub(_PYTHON_TEXT, _unless_prose, data.replace(b"\r", b"\n"))
+            data = data.replace(b"platform.system(", b"(")  # common, and not `os.system`
         elif kind is Kind.SHELL:
             data = re.sub(rb"\n[ \t]*+#.*", b"", data)
         # The readers join the halves of a string.

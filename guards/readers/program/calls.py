@@ -34,7 +34,8 @@ MAX_INGREDIENTS = 16
 # A function is followed afresh for every call until its runs have taken this many steps.
 STEPS_PER_FUNCTION = 3_000
 CHEAP_RUN = 200
-STEPS_WITH_IMPORTS = 25_000
+# About a second. The hook stops following imports here; the wrapper, which is thorough, goes on.
+STEPS_WITH_IMPORTS = 40_000
 
 
 def call(machine: Machine, callee: Thing, site: Site) -> Thing:

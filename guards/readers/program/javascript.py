@@ -1,23 +1,20 @@
 """JavaScript and TypeScript files, parsed by tree-sitter. What it cannot parse is named."""
 
 import ast
-import re
-import time
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import tree_sitter
 
 from guards.core.document import Document
-from guards.core.limits import MAX_PARSE_SECONDS, PastLimitError
-from guards.core.timer import uninterrupted
+from guards.core.limits import PastLimitError
 from guards.readers.actions import Action
+from guards.readers.program.grammars import syntax_tree
 from guards.readers.program.interpreter import actions_of, room_to_recurse
 from guards.readers.program.lowering.statements import Lowering
 from guards.readers.program.source import Source
 
 MAX_NODES = 600_000
-_CHUNK = 4096
 
 
 def read(document: Document) -> Iterator[Action]:
@@ -39,11 +36,9 @@ def parse(source: Source) -> Source:
 @lru_cache(maxsize=128)
 def _lowered(data: bytes, dialect: str) -> tuple[list[ast.stmt], list[tuple[int, int]]]:
     """Remembered, since every script of a repository imports the same helpers."""
-    # Some code points crash the grammars' scanners, so the parser sees a letter for each byte.
-    masked = re.sub(rb"[\x80-\xff]", b"x", data.replace(b"\xc2\xa0", b"  "))
-    root = _tree(masked, dialect).root_node
+    root = syntax_tree(data, dialect).root_node
     if root.has_error and dialect == "js":  # Flow, or TypeScript that is known by its shebang
-        typed = _tree(masked, "tsx").root_node
+        typed = syntax_tree(data, "tsx").root_node
         root = root if typed.has_error else typed
     if root.descendant_count > MAX_NODES:
         raise PastLimitError(f"the program has more than {MAX_NODES:,} syntax nodes")
@@ -61,30 +56,3 @@ def _unparsed(root: tree_sitter.Node) -> list[tuple[int, int]]:
         elif node.has_error:
             waiting += reversed(node.children)
     return stretches
-
-
-@uninterrupted()
-def _tree(data: bytes, dialect: str) -> tree_sitter.Tree:
-    deadline = time.process_time() + MAX_PARSE_SECONDS
-    try:
-        tree = tree_sitter.Parser(_language(dialect)).parse(
-            lambda offset, _: data[offset : offset + _CHUNK],
-            progress_callback=lambda *_: time.process_time() > deadline,
-        )
-    except ValueError:
-        tree = None
-    if tree is None:
-        raise PastLimitError(f"parsing took more than {MAX_PARSE_SECONDS:g} seconds")
-    return tree
-
-
-@cache
-def _language(dialect: str) -> tree_sitter.Language:
-    if dialect == "js":
-        import tree_sitter_javascript
-
-        return tree_sitter.Language(tree_sitter_javascript.language())
-    import tree_sitter_typescript as grammars
-
-    grammar = grammars.language_tsx if dialect == "tsx" else grammars.language_typescript
-    return tree_sitter.Language(grammar())

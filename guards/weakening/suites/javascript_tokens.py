@@ -1,11 +1,10 @@
 """The tokens of JavaScript, which only a grammar can tell: patterns, templates and JSX."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from guards.core.document import Document, Span
-from guards.readers.program.javascript import _tree
+from guards.readers.program.grammars import syntax_tree
 from guards.readers.program.source import Source
 from guards.weakening.suites.tokens import Tokens, token_text
 
@@ -29,8 +28,7 @@ def tokens_of(document: Document) -> Tokens:
 
 def _leaves(source: Source) -> Iterator[tuple[str, Span]]:
     is_plain_typescript = source.document.path.endswith((".ts", ".mts", ".cts"))
-    masked = re.sub(rb"[\x80-\xff]", b"x", source.data.replace(b"\xc2\xa0", b"  "))
-    waiting = [_tree(masked, "ts" if is_plain_typescript else "tsx").root_node]
+    waiting = [syntax_tree(source.data, "ts" if is_plain_typescript else "tsx").root_node]
     while waiting:
         node = waiting.pop()
         is_literal = node.type in _LITERALS and node.is_named
