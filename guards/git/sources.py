@@ -85,7 +85,7 @@ def _files_named(tree: FolderTree, name: str) -> Iterator[tuple[str, str]]:
     folder, base = os.path.split(os.path.abspath(name))
     place = target if os.path.isdir(name) else os.path.join(os.path.realpath(folder), base)
     inside = is_inside(place, tree.root)
-    if inside and not is_inside(target, tree.root):
+    if (inside or is_inside(os.path.abspath(name), tree.root)) and not is_inside(target, tree.root):
         raise GuardsError(f"{name} is a symlink that leads out of {tree.root}: name its target")
     if os.path.isfile(target):
         yield tree.name_of(place) if inside else name.replace(os.sep, "/"), target

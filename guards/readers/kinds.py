@@ -144,7 +144,7 @@ def kind_of(path: str, head: str) -> Kind | None:
 
 
 def _by_shebang(line: str) -> Kind | None:
-    for word in line[2:200].split():
+    for word in line[2:].split(maxsplit=20)[:20]:
         if kind := _BY_INTERPRETER.get(word.rpartition("/")[2].rstrip("0123456789.")):
             return kind
     return None

@@ -8,11 +8,13 @@ from typing import Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
 
 from guards.core.config import CONFIG_PATH, CONFIG_VERSION, CalibrationConfig, Config
 from guards.core.errors import GuardsError, NewerFormatError, did_you_mean
-from guards.core.limits import MAX_FILE_BYTES
+from guards.core.limits import MAX_FILE_BYTES, MAX_PARSE_SECONDS, PastLimitError
 from guards.core.text import decode
+from guards.core.timer import time_limit
 
 Record = TypeVar("Record")
 
+_LARGEST = 2**63  # as TOML has it
 _NOUNS = {str: "a string", int: "a whole number", float: "a number", bool: "true or false"}
 
 
@@ -40,11 +42,15 @@ def parse_toml(kind: type[Record], data: bytes, name: str, supported: int) -> Re
     if len(data) > MAX_FILE_BYTES:
         raise GuardsError(f"{name} is larger than {MAX_FILE_BYTES:,} bytes")
     try:
-        table = tomllib.loads(decode(data))
+        # The parser takes quadratic time over a long dotted key.
+        with time_limit(MAX_PARSE_SECONDS, f"not parsed within {MAX_PARSE_SECONDS:g} seconds"):
+            table = tomllib.loads(decode(data))
+    except PastLimitError as error:
+        raise GuardsError(f"{name} was {error}") from None
     except (ValueError, RecursionError) as error:
         raise GuardsError(f"{name} is not valid TOML: {error}") from None
     version = table.get("version")
-    if isinstance(version, int) and version > supported:
+    if isinstance(version, int) and supported < version < _LARGEST:
         raise NewerFormatError(name, version, supported)
     return checked(kind, table, name)
 
@@ -116,6 +122,8 @@ def _convert(kind: Any, value: object, key: str) -> Any:
 
 
 def _scalar(kind: Any, value: Any, key: str) -> Any:
+    if type(value) is int and abs(value) >= _LARGEST:
+        raise _BadValueError(f"'{key}' is too large")
     if type(value) is not kind and not (kind is float and type(value) is int):
         _refuse(key, _NOUNS[kind], value)
     if kind in (int, float) and not 0 <= value < math.inf:

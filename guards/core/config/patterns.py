@@ -18,5 +18,10 @@ def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
 def _translate(pattern: str) -> str:
     anchored = "/" in pattern.rstrip("/")
     pieces = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").strip("/"))
-    body = "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
+    parts = [_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces]
+    # Between two stars of one name the first fit will do, and retrying takes exponential time.
+    for n in range(1, len(pieces) - 2, 2):
+        if pieces[n] == pieces[n + 2] == "*" and "/" not in pieces[n + 1]:
+            parts[n : n + 2] = f"(?>[^/]*?{parts[n + 1]})", ""
+    body = "".join(parts)
     return ("" if anchored else "(?:.*/)?") + body + r"(?:/|\Z)"

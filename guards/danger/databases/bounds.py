@@ -5,14 +5,13 @@ from guards.readers.sql import Token
 _ENDS = ("RETURNING", "OUTPUT", "ORDER", "END", ";", "COMMIT", "PRINT", "ELSE", "IF")
 _NEXT_STATEMENT = ("SELECT", "INSERT", "UPDATE", "DELETE", "DROP", "TRUNCATE", "EXEC", "CREATE")
 _NARROWS = ("LIMIT", "JOIN", "USING", "PARTITION", "{", "%", "?", "&", ":")
-_MAX_TOKENS = 200
 
 
 def is_unbounded(tokens: list[Token], start: int) -> bool:
     """`start` is the place just after the name of the table."""
     alternatives: list[list[Token]] = []
     depth = 0
-    for token in tokens[start : start + _MAX_TOKENS]:
+    for token in map(tokens.__getitem__, range(start, len(tokens))):
         depth += {"(": 1, ")": -1}.get(token.word, 0)
         if depth < 0 or (depth == 0 and token.word in (*_ENDS, *_NEXT_STATEMENT)):
             break

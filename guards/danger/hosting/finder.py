@@ -103,6 +103,8 @@ def _name_in(command: Command) -> str | None:
 
 def _with_implied_flags(command: Command) -> Command:
     """Flags that the environment gives a tool."""
+    if command.name not in ("terraform", "tofu", "terragrunt", "gcloud", "pulumi"):
+        return command
     implied = []
     for name, value in command.environment.items():
         if name.startswith("TF_CLI_ARGS") and command.name in ("terraform", "tofu", "terragrunt"):

@@ -10,8 +10,6 @@ from guards.readers.hosts.nodes import Node, descend, variables
 from guards.readers.hosts.setting import bounded, built_ins, given, optional
 from guards.readers.values import PROJECT, Origin, Value, join, known, unknown
 
-_MAX_COMBINATIONS = 8
-
 
 class Expressions(NamedTuple):
     contexts: Mapping[str, Value]  # by lower-case dotted name
@@ -36,7 +34,7 @@ class Expressions(NamedTuple):
         }
         environment = {**base, "GITHUB_REF_NAME": branch, "GITHUB_REF": reference}
         matrix = _matrix(job["strategy"]["matrix"])
-        for row in range(min(max(map(len, matrix.values()), default=1), _MAX_COMBINATIONS)):
+        for row in range(max(map(len, matrix.values()), default=1)):
             chosen = {name: values[row % len(values)] for name, values in matrix.items()}
             yield Expressions({**contexts, **chosen}, environment)
 

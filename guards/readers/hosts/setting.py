@@ -5,13 +5,14 @@ import re
 from collections.abc import Mapping
 
 from guards.core.document import Document
+from guards.core.limits import PastLimitError
 from guards.readers.actions import Context, Dialect
 from guards.readers.hosts.excerpt import Excerpt, fed_to
 from guards.readers.script import Script
 from guards.readers.values import HOME, PROJECT, Origin, Value, join, known, unknown
 
 VARIABLE = r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?:(:?[-?+])([^{}]*))?\})"
-_LONGEST_VALUE = 4096
+_LONGEST_VALUE = 100_000
 _DIALECTS: dict[str, Dialect] = {"pwsh": "powershell", "powershell": "powershell", "cmd": "batch"}
 _OTHER_LANGUAGES = re.compile(r"python[\d.]*|node|perl|ruby|php|deno|bun|uv|nu|Rscript", re.I)
 
@@ -44,7 +45,9 @@ def optional(name: str) -> Value:
 
 def bounded(value: Value, name: str) -> Value:
     """Variables defined by one another can double at each step."""
-    return value if len(value.text) < _LONGEST_VALUE else given(name)
+    if len(value.text) > _LONGEST_VALUE:
+        raise PastLimitError(f"{name[:80]} expands to more than {_LONGEST_VALUE:,} characters")
+    return value
 
 
 def built_ins(text: str, pattern: str) -> dict[str, Value]:

@@ -116,8 +116,7 @@ class _Prose:
             ]
             confirmed = context.confirmed or words.asks_consent(squeezed(nearby))
             if not takes_back(self.text[end + 1 : end + 300]):
-                for part in range(start, end, _LONGEST_SENTENCE):
-                    stop = min(end, part + _LONGEST_SENTENCE)
+                for part, stop in self._pieces(start, end):
                     yield from self._sentence(
                         part, stop, frame, context._replace(confirmed=confirmed)
                     )
@@ -125,6 +124,14 @@ class _Prose:
             is_label = self.mask[start:end].rstrip().endswith(":") or len(sentence.split()) <= 2
             if is_label and index + 1 < len(bounds):
                 frame = frame_after(sentence, outer)
+
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """An endless sentence is cut at spaces, so that no quoted command is cut in two."""
+        while start < end:
+            space = self.mask.find(" ", start + _LONGEST_SENTENCE, end)
+            stop = end if space < 0 else space
+            yield start, stop
+            start = stop
 
     def _sentence(self, start: int, end: int, frame: Frame, context: Context) -> Iterator[Order]:
         parts = clauses(self.mask, start, end)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
+from guards.core.limits import MAX_FILE_BYTES
 from guards.readers.actions import Call
 from guards.readers.program.source import Source
 from guards.readers.values import Origin, Value, join, known, unknown
@@ -13,7 +14,6 @@ from guards.readers.values import Origin, Value, join, known, unknown
 MAX_OPTIONS = 24
 MAX_TEXT_OPTIONS = 8
 MAX_TEXT_PARTS = 200
-MAX_TEXT_LENGTH = 50_000
 UNSURE = object()
 
 
@@ -149,7 +149,7 @@ def parameter(name: str) -> Outside:
 
 def string(text: Value, *, is_path: bool = False) -> Datum:
     length = sum(len(part) for part in text.parts if isinstance(part, str))
-    if len(text.parts) > MAX_TEXT_PARTS or length > MAX_TEXT_LENGTH:
+    if len(text.parts) > MAX_TEXT_PARTS or length > MAX_FILE_BYTES:
         return mystery("long text")
     return Datum(text, UNSURE if text.literal is None else text.literal, is_path=is_path)
 

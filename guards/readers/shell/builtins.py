@@ -13,6 +13,7 @@ from guards.readers.values import HOME, Origin, Value, join, known, unknown
 POSITIONS = frozenset("123456789")
 _SET_OPTIONS = {"errexit": "e", "nounset": "u", "pipefail": "pipefail"}
 _PAUSE = re.compile(r"ctrl.?c|\^c|(enter|return|any key) to", re.IGNORECASE)
+_LONGEST_PATH = 4096
 _FOLDER_STACK = "folder stack"  # no variable can have this name
 _MADE = "made folder"
 
@@ -55,6 +56,8 @@ def _cd(command: Command, state: State) -> Outcome:
     if target.literal == "-":
         return _popd(command, state)
     folder = normalise(resolve(target.unless_empty(), state.folder)).at(None)
+    if len(folder.text) > _LONGEST_PATH:
+        folder = unknown("folder")
     left = state.variables.get(_FOLDER_STACK, (Option(()),))[0].fields
     moved = state.bind(_FOLDER_STACK, (Option((*left[-8:], state.folder)),))._replace(
         folder=folder,

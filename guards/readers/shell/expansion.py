@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, product
 from math import prod
 
+from guards.core.limits import MAX_FILE_BYTES, MAX_NESTING, PastLimitError
 from guards.readers.paths import expand_tilde
 from guards.readers.script import STAND_IN, Script
 from guards.readers.shell.state import MAX_OPTIONS, Option, Options, State, distinct, only
 from guards.readers.shell.syntax import Arithmetic, Parameter, Part, Substitution, Text, Word
 from guards.readers.shell.variables import expand_parameter
-from guards.readers.values import Origin, Unknown, Value, join, known, unknown
+from guards.readers.values import Unknown, Value, join, known, unknown
 
-MAX_FIELDS = 256
-_MAX_PARTS = 2000
-_MAX_LENGTH = 1_000_000
+_MAX_SPELLINGS = 4096
+_MAX_PARTS = 20_000
 _STAND_IN = re.compile(STAND_IN.format(r"(\d+)"), re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?\[]")
 _SPECIAL = re.compile(r"[*?\[{~]|__")
@@ -39,7 +39,9 @@ class Expander:
         match word.parts:  # most words are plain
             case (Text(text),) if text and not _SPECIAL.search(text):
                 return only(Value((text,), self._script.locate(word.start, word.end)))
-        spellings = islice(_expand_braces(word.parts), MAX_FIELDS)
+        spellings = list(islice(_expand_braces(word.parts), _MAX_SPELLINGS + 1))
+        if len(spellings) > _MAX_SPELLINGS:
+            raise PastLimitError(f"braces expand to more than {_MAX_SPELLINGS:,} words")
         return concatenate([self._expand(parts, word, split=True) for parts in spellings])
 
     def string(self, word: Word) -> Options:
@@ -68,7 +70,7 @@ class Expander:
                 field if passed_on and field.span else field.at(span) for field in fields.done()
             )
             results.append(Option(values, all(option.usual for option in choice)))
-        return tuple(results) if len(results) == 1 else distinct(results, MAX_FIELDS)
+        return tuple(results) if len(results) == 1 else distinct(results, len(results))
 
     def _part(self, part: Part, word: Word, first: bool) -> Options:
         match part:
@@ -146,8 +148,10 @@ def _choices(pieces: Sequence[Options]) -> Iterator[tuple[Option, ...]]:
 
 
 def _expand_braces(parts: Sequence[Part], depth: int = 0) -> Iterator[Sequence[Part]]:
+    if depth > MAX_NESTING:
+        raise PastLimitError(f"one word has more than {MAX_NESTING} pairs of braces")
     for n, part in enumerate(parts):
-        if not isinstance(part, Text) or part.quoted or "{" not in part.text or depth > 8:
+        if not isinstance(part, Text) or part.quoted or "{" not in part.text:
             continue
         if match := _BRACES.search(part.text):
             for choice in match[1].split(","):
@@ -209,8 +213,8 @@ class _Fields:
         pieces = self._pieces
         value = join(pieces, pieces[0].span if len(pieces) == 1 else None, self._globs)
         # A variable that is doubled again and again must not fill the memory.
-        if len(pieces) > 1 and (len(value.parts) > _MAX_PARTS or len(value.text) > _MAX_LENGTH):
-            value = Value((value.coming_from(Origin.DOWNLOAD) or Unknown("text"),))
+        if len(pieces) > 1 and (len(value.parts) > _MAX_PARTS or len(value.text) > MAX_FILE_BYTES):
+            raise PastLimitError("its variables expand too far")
         self._done.append(value)
         self._pieces, self._globs = [], False
 

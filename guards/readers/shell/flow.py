@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from guards.readers.shell import syntax
 from guards.readers.shell.conditions import Conditions, Operand
-from guards.readers.shell.expansion import MAX_FIELDS, Expander, concatenate
+from guards.readers.shell.expansion import Expander, concatenate
 from guards.readers.shell.state import (
     NOWHERE,
     Option,
@@ -152,14 +152,10 @@ class Flow(ABC):
             if node.words is None
             else concatenate([expander.fields(word) for word in node.words])
         )
-        items = distinct(
-            (
-                Option((field.unless_empty(),), each.usual)
-                for each in lists
-                for field in each.fields
-            ),
-            MAX_FIELDS,
-        )
+        listed = [
+            Option((field.unless_empty(),), each.usual) for each in lists for field in each.fields
+        ]
+        items = distinct(listed, len(listed))
         if node.select:
             items = only(unknown(node.name, Origin.ANSWER))
         entered = expander.state.bind(node.name, items or only(unknown(node.name)))

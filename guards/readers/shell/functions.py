@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from guards.readers.actions import Action, Command
 from guards.readers.shell import syntax
 from guards.readers.shell.builtins import POSITIONS, with_arguments
 from guards.readers.shell.state import Outcome, State, merge_outcomes
@@ -12,10 +13,16 @@ from guards.readers.values import Origin, Value, unknown
 if TYPE_CHECKING:
     from guards.readers.shell.walker import Walker
 
-_MAX_DEPTH = 12
-# Calls multiply, so after this many repeated commands only short helpers are entered again.
+_MAX_DEPTH = 12  # a deeper call is put off, to spare the stack
+# Calls multiply, so after this many repeated commands a function is entered again only if it is
+# short, or is a helper that hands its arguments to a program and has not had these before.
 _REPEAT_BUDGET = 500
 _SHORT = 8
+_HELPER = 100
+_ONLY_LOOK = frozenset(
+    "echo printf print logger test [ [[ : local declare typeset export readonly set shift read "  # noqa: SIM905
+    "cat grep egrep sed awk tr cut head tail sort wc expr basename dirname ls type which".split()
+)
 
 
 class _Function(NamedTuple):
@@ -30,6 +37,9 @@ class Functions:
         self._by_name: dict[str, _Function] = {}
         self._unread: dict[int, _Function] = {}
         self._costs: dict[int, int] = {}
+        self._calls: set[object] = set()
+        self._put_off: list[tuple[_Function, State]] = []
+        self._handing_on: set[int] = set()
         self._repeated = 0
         self._locals: list[str] = []
 
@@ -48,8 +58,16 @@ class Functions:
     def call(self, name: str, arguments: tuple[Value, ...], state: State, tested: bool) -> Outcome:
         function = self._by_name[name]
         cost = self._costs.get(id(function.body))
+        spelled = [part for each in arguments for part in each.parts if isinstance(part, str)]
+        this_call = (id(function.body), *spelled)
+        is_new = this_call not in self._calls
+        self._calls.add(this_call)
         exhausted = cost is not None and cost > _SHORT and self._repeated > _REPEAT_BUDGET
-        if exhausted or len(self.running) >= _MAX_DEPTH:
+        too_deep = len(self.running) >= _MAX_DEPTH
+        if too_deep and is_new:
+            self._put_off.append((function, with_arguments(state, arguments)))
+        matters = is_new and id(function.body) in self._handing_on and (cost or 0) <= _HELPER
+        if too_deep or (exhausted and not matters):
             state = state._replace(output=None)
             return Outcome(state, state)
         self._repeated += cost or 0
@@ -68,9 +86,12 @@ class Functions:
             confirmed=False,
             behind_dry_run=False,
         )
-        while self._unread:
-            # The last first: it tends to be the one that calls the others.
-            self._enter(next(reversed(self._unread.values())), state, state, tested=False)
+        while self._put_off or self._unread:
+            if self._put_off:
+                function, inside = self._put_off.pop()
+            else:  # the last first: it tends to be the one that calls the others
+                function, inside = next(reversed(self._unread.values())), state
+            self._enter(function, inside, inside, tested=False)
 
     def _enter(self, function: _Function, inside: State, outside: State, tested: bool) -> Outcome:
         walker, key = function.walker, id(function.body)
@@ -83,12 +104,25 @@ class Functions:
             [],
             [],
         )
-        steps = walker.machine.steps
+        steps, recorded = walker.machine.steps, len(walker.machine.actions)
         outcome = merge_outcomes([walker.walk(function.body, inside, tested), *walker.returns])
         self._costs[key] = max(self._costs[key], walker.machine.steps - steps)
+        if key not in self._handing_on and _hands_on(inside, walker.machine.actions[recorded:]):
+            self._handing_on.add(key)
         own = self._locals
         self.running, self._locals, walker.returns, walker.breaks = saved
         return outcome.map(lambda each: _returned(each, outside, own))
+
+
+def _hands_on(inside: State, actions: list[Action]) -> bool:
+    given = {argument.text for argument in inside.arguments or () if argument.text.strip("-")}
+    return bool(given) and any(
+        word.text.startswith(text)
+        for action in actions
+        if isinstance(action, Command)
+        for word in (action.program, *(() if action.name in _ONLY_LOOK else action.arguments))
+        for text in given
+    )
 
 
 def _returned(inside: State, outside: State, own: list[str]) -> State:

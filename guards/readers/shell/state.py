@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from guards.readers.values import START, Origin, Unknown, Value, unknown
 
+# Branches that each add a word to a variable multiply, so not every combination is kept.
 MAX_OPTIONS = 24
+_MAX_VALUES = 64
 _USUAL, _PARTS = attrgetter("usual"), attrgetter("parts")
 
 
@@ -132,11 +134,19 @@ def merge(first: State | None, second: State | None) -> State | None:
 
 
 def distinct(options: Iterable[Option], limit: int = MAX_OPTIONS) -> Options:
-    """Without repeats, the usual ones first."""
+    """Without repeats, the usual ones first. Past `limit`, only those that are one plain word."""
     seen: dict[object, Option] = {}
     for option in sorted(options, key=_USUAL, reverse=True):
         seen.setdefault(tuple(map(_PARTS, option.fields)), option)
-    return tuple(seen.values())[:limit]
+    found = tuple(seen.values())
+    if len(found) <= limit:
+        return found
+    return (*found[:limit], *filter(_is_plain, found[limit:_MAX_VALUES]))
+
+
+def _is_plain(option: Option) -> bool:
+    text = option.fields[0].literal if len(option.fields) == 1 else None
+    return text is not None and " " not in text and ":" not in text
 
 
 def _merge_variables(first: State, second: State, equals: bool) -> Mapping[str, Options]:

@@ -16,7 +16,6 @@ from guards.readers.values import HOME, Value, join, unknown
 _DEFAULTS = {"RM": "rm -f", "MAKE": "make", "CC": "cc", "CXX": "g++", "AR": "ar", "SHELL": "sh"}
 _SILENT = ("error", "warning", "info", "eval", "file")
 _ALWAYS_SET = ("USER", "PATH", "MAKECMDGOALS", "MAKEFLAGS")
-_LONGEST_VALUE = 20_000
 
 
 class Expander:
@@ -88,8 +87,6 @@ class Expander:
         self._active.append(name)
         result = self.expand(definition)
         self._active.pop()
-        if len(result.text) > _LONGEST_VALUE:
-            return spelled(given(name), source)
         unknowns = result.unknowns
         if result.text == BLANK and unknowns[0].name.startswith("$("):
             unknowns = (unknowns[0]._replace(name=name),)
@@ -125,7 +122,7 @@ class Expander:
                 values = {str(n): self._frozen(part.strip()) for n, part in enumerate(arguments, 1)}
                 return self._with(values, self.expand(macro).text.strip(), call)
             case "foreach", [variable, items, body]:
-                words = self._frozen(items).findall(r"\S+")[:20]
+                words = self._frozen(items).findall(r"\S+")
                 key = variable.text.strip()
                 return concat([self._with({key: w, "": body}, "", call) for w in words], " ")
             case "if", [condition, then, *otherwise]:
@@ -133,7 +130,7 @@ class Expander:
             case "or", choices:
                 return self._first_set(choices)
             case "addprefix" | "addsuffix", [affix, items]:
-                fixed, words = self.expand(affix.strip()), self.expand(items).findall(r"\S+")[:50]
+                fixed, words = self.expand(affix.strip()), self.expand(items).findall(r"\S+")
                 pairs = ([fixed, w] if name == "addprefix" else [w, fixed] for w in words)
                 return concat(map(concat, pairs), " ")
             case "patsubst", [pattern, replacement, items] if (
