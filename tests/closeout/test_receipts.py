@@ -101,6 +101,14 @@ def test_partial_commits(project):
     assert_backed(commit(project, line, "app.py"))
 
 
+def test_the_fix_for_an_edit_left_out_lets_the_second_attempt_pass(project):
+    project.git("add", "app.py")
+    project.write({"other.py": "tested, but left out"})
+    assert_refused(commit(project, verify(project)), "include it or stash it")
+    project.git("stash", "--keep-index")
+    assert_backed(commit(project, verify(project)))
+
+
 def test_an_edit_that_git_was_told_to_overlook_was_still_tested(project):
     project.git("update-index", "--assume-unchanged", "other.py")
     project.write({"other.py": "hidden"})

@@ -48,9 +48,11 @@ def _hold_against_receipts(
             fix = f"write what the run of this content gave:\n{line_for(backing.truth)}"
             yield account.hit(entry.span, backing.fault, fix)
         elif backing.fault:
+            # A run tests the working tree, so with an edit left out it would be stale again.
+            first = "leave no edit out of the commit (include it or stash it), then "
             fix = (
-                f"run `guards verify {claim.check}` on what you commit and paste its line, "
-                f"or write:\nNot-verified: {claim.check}, <the reason>"
+                f"{first if evidence.diffs else ''}run `guards verify {claim.check}` and paste "
+                f"its line, or write:\nNot-verified: {claim.check}, <the reason>"
             )
             yield account.hit(entry.span, backing.fault, fix)
         elif backing.left_out:
