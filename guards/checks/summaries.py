@@ -1,4 +1,4 @@
-"""Counts of tests, from what pytest, unittest, jest, vitest, go test and cargo test print."""
+"""Counts of tests, from the summaries that test runners print."""
 
 import re
 from collections import Counter
@@ -25,6 +25,11 @@ _ONE_LINE = re.compile(
     r"|No test(?:s| files) found, exiting with code \d"  # either
     r"|test result: \w+\. \d+ passed; .*"  # cargo
 )
+_MOCHA = re.compile(r"\d+ passing \(\d+(?:ms|s|m|h)\)")
+_MOCHA_REST = re.compile(r"\d+ (?:pending|failing)")
+_NODE = re.compile(r"[#\u2139] tests \d+")
+_NODE_REST = re.compile(r"[#\u2139] (suites|pass|fail|cancelled|skipped|todo) (\d+)")
+_NODE_WORDS = {"pass": "passed", "fail": "failed", "cancelled": "failed"}
 _GO_TEST = re.compile(r"--- (PASS|FAIL|SKIP): [^\s/]+ \([\d.]+s\)")
 _GO_EVENT = re.compile(r'\{.*"Action":"output".*"Output":"(.*)\\n".*\}')
 _GO_PACKAGE = re.compile(r"(?:ok  |\?   |FAIL)\t\S+\s.*")
@@ -33,7 +38,7 @@ _GO_PACKAGE = re.compile(r"(?:ok  |\?   |FAIL)\t\S+\s.*")
 def counts_in(lines: Iterable[str]) -> Counts | None:
     """Summaries add up, since one command may run several suites. None if there is no summary."""
     found: list[Counts] = []
-    go = _GoTest()
+    go, lists = _GoTest(), _ListedCounts()
     ran: int | None = None
     after_capture: int | None = None
     for raw in lines:
@@ -51,12 +56,13 @@ def counts_in(lines: Iterable[str]) -> Counts | None:
             summary, ran = _unittest(ran, match[1] or ""), None
         else:
             go.read(line)
+            lists.read(line)
         if summary is not None:
             # A failing run shows what its tests printed, which may be other runs' summaries.
             if summary.failed and after_capture is not None:
                 found, after_capture = found[:after_capture], None
             found.append(summary)
-    return total([*found, *go.counts()])
+    return total([*found, *go.counts(), *lists.found])
 
 
 def total(parts: list[Counts]) -> Counts | None:
@@ -77,6 +83,24 @@ def _unittest(ran: int, details: str) -> Counts:
     skipped = given["skipped"] + given["expected failures"]
     # Each failing subtest is a failure, so there can be more of them than tests.
     return Counts(max(ran - failed - skipped, 0), failed, skipped)
+
+
+class _ListedCounts:
+    """mocha and node:test give one count a line. Only lines that follow the opening one count."""
+
+    def __init__(self) -> None:
+        self.found: list[Counts] = []
+        self._is_open = False
+
+    def read(self, line: str) -> None:
+        if _MOCHA.fullmatch(line) or _NODE.fullmatch(line):
+            self._is_open = True
+        elif self._is_open and (match := _NODE_REST.fullmatch(line)):
+            line = f"{match[2]} {_NODE_WORDS.get(match[1], match[1])}"
+        elif not _MOCHA_REST.fullmatch(line):
+            self._is_open = False
+        if self._is_open:
+            self.found.append(_tally(line))
 
 
 class _GoTest:
