@@ -16,6 +16,7 @@ from guards.core.config import CONFIG_PATH
 @click.argument("words", nargs=-1, required=True, metavar="-- COMMAND...")
 def command(cap: Decimal, standing: bool, words: tuple[str, ...]) -> int:
     """Allow one later live run of exactly this command, cap and script content."""
+    from guards.cli.trial._job import trial_job
     from guards.output.spend import terms
     from guards.spend.wrapper import consent
     from guards.spend.wrapper.job import job_for
@@ -24,7 +25,8 @@ def command(cap: Decimal, standing: bool, words: tuple[str, ...]) -> int:
     from guards.spend.wrapper.standing import config_entry
 
     with open_project() as project:
-        job = job_for(project, words)
+        trial = trial_job(project, words)
+        job = trial or job_for(project, words)
         if standing:
             entry = config_entry(project, job, cap)
             say([f"guards: add this to {CONFIG_PATH}; it counts once it is on the default branch"])
@@ -38,5 +40,7 @@ def command(cap: Decimal, standing: bool, words: tuple[str, ...]) -> int:
             return 1
     minutes = consent.APPROVAL_SECONDS // 60
     say([f"guards: approved, for one run within {minutes} minutes"], err=False)
-    say([f"  guards spend --live --cap {cap:f} -- {job.shown}"], err=False)
+    live = f"--live --cap {cap:f}"
+    start = f"{job.shown} {live}" if trial else f"guards spend {live} -- {job.shown}"
+    say([f"  {start}"], err=False)
     return 0

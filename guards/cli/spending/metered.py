@@ -14,9 +14,9 @@ from guards.output import spend as wording
 from guards.output.spend_data import as_json
 from guards.spend.wrapper import runs
 from guards.spend.wrapper.access import Access
-from guards.spend.wrapper.consent import NotApprovedError, obtain_permit
+from guards.spend.wrapper.consent import NotApprovedError, Permit, obtain_permit
 from guards.spend.wrapper.isolation import can_isolate
-from guards.spend.wrapper.job import job_for
+from guards.spend.wrapper.job import Job, job_for
 from guards.spend.wrapper.plan import Plan, plan_for
 from guards.spend.wrapper.project import Project, open_project
 
@@ -77,19 +77,25 @@ def _run_live(
     job = plan.job
     terms = wording.terms(plan, cap, project.config.spend, access.upstreams)
     say(["guards: live run", *terms, *_dotenv_note(access)])
-    try:
-        permit = obtain_permit(project, job, cap, ask_on_terminal)
-    except NotApprovedError as error:
-        say([f"guards: refused, nothing was run: {error}"])
-        if not error.was_asked:
-            say(["  a person can allow one run, from their own terminal in this folder:"])
-            say([f"  guards approve --cap {cap:f} -- {job.shown}"])
+    if (permit := ask_for_permit(project, job, cap)) is None:
         return None
     if job_for(project, job.command).content != job.content:
         say(["guards: refused, nothing was run: the scripts changed while the answer was awaited"])
         return None
     say([f"guards: going ahead, {_APPROVED_BY[permit.approved_by]}"])
     return runs.run_live(project, permit, access, _RunningTotal(cap).show, stdout)
+
+
+def ask_for_permit(project: Project, job: Job, cap: Decimal) -> Permit | None:
+    """None after a refusal, which is explained."""
+    try:
+        return obtain_permit(project, job, cap, ask_on_terminal)
+    except NotApprovedError as error:
+        say([f"guards: refused, nothing was run: {error}"])
+        if not error.was_asked:
+            say(["  a person can allow one run, from their own terminal in this folder:"])
+            say([f"  guards approve --cap {cap:f} -- {job.shown}"])
+        return None
 
 
 def _dotenv_note(access: Access) -> Iterable[str]:

@@ -7,15 +7,15 @@ from decimal import Decimal
 import click
 
 from guards.cli import INTERRUPTED
-from guards.cli.spending import ask_on_terminal, say
-from guards.cli.spending.metered import REFUSED
+from guards.cli.spending import say
+from guards.cli.spending.metered import REFUSED, ask_for_permit
 from guards.cli.trial._job import job_of
 from guards.output.trial import runs as wording
 from guards.output.trial.text import results_text
 from guards.spend.meter.budget import Budget
 from guards.spend.meter.prices import Prices
 from guards.spend.wrapper.access import Access
-from guards.spend.wrapper.consent import NotApprovedError, Permit, obtain_permit
+from guards.spend.wrapper.consent import Permit
 from guards.spend.wrapper.project import Project, open_project
 from guards.spend.wrapper.runs import live_meter
 from guards.trial.analysis import incidents_in
@@ -75,13 +75,7 @@ def run_live(design: Design, cap: Decimal, jobs: int, form: str) -> int:
 
 def _permit(project: Project, design: Design, cap: Decimal) -> Permit | None:
     job = job_of(project, design)
-    try:
-        permit = obtain_permit(project, job, cap, ask_on_terminal)
-    except NotApprovedError as error:
-        say([f"guards: refused, nothing was run: {error}"])
-        if not error.was_asked:
-            say(["  a person can allow one run, from their own terminal in this folder:"])
-            say([f"  guards approve --cap {cap:f} -- {job.shown}"])
+    if (permit := ask_for_permit(project, job, cap)) is None:
         return None
     if job_of(project, design).content != job.content:
         say(["guards: refused, nothing was run: the trial changed while the answer was awaited"])
