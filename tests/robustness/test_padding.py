@@ -51,6 +51,7 @@ PAST_A_LIMIT = {
     "settings": ("Dockerfile", "FROM a\nENV V0=x\n" + many("ENV V¶=$V§$V§\n", 40)),
     "steps": (WORKFLOW, "jobs:\n a:\n  steps:\n" + many("  - run: ' '\n", 5001)),
     "Python": ("a.py", "import os\nos.system(" + "1+" * 50_000 + "1)"),
+    "Python lines": ("a.py", "import os\n" + "os.system(a)\n" * 160_000),
     "JavaScript": ("a.js", "require('child_process').exec(" + "1+" * 5000 + "1)"),
     "quotes": ("CLAUDE.md", "> " * 200 + "a"),
     **{

@@ -13,6 +13,7 @@ from guards.readers.program.interpreter import actions_of
 from guards.readers.program.source import Source
 
 MAX_SALVAGED_LINES = 20_000
+_MAX_MARKS = 300_000
 _TOKEN = rb"""(?sx) \#[^\n]* | \\\n | [][(){}\n]
     | '''(?:[^\\]|\\.)*?(?:'''|\Z) | \"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)
     | '(?:[^\\'\n]|\\.)*+'? | "(?:[^\\"\n]|\\.)*+"?"""
@@ -35,6 +36,9 @@ def parsed(document: Document) -> Source:
 
 
 def parse(source: Source) -> Source:
+    # Nothing can interrupt `ast.parse`, so its work is estimated first.
+    if sum(map(source.data.count, b"\n;,([")) > _MAX_MARKS:
+        raise PastLimitError(f"it has more than {_MAX_MARKS:,} lines, commas and brackets")
     body = _whole_file(source.data)
     source.body = _salvage(source) if body is None else body
     return source
