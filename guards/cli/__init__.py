@@ -1,5 +1,6 @@
 """The `guards` command. Every failure is caught here, once."""
 
+import gc
 import io
 import sys
 from typing import NoReturn
@@ -29,6 +30,8 @@ def guards() -> None:
 
 
 def main() -> NoReturn:
+    # Syntax trees are many small objects with few cycles, so frequent collections only cost time.
+    gc.set_threshold(50_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -104,13 +104,14 @@ def _configured_pin() -> Pin | None:
 
 def _pip_url(url: str) -> str:
     """git also takes a plain path and `host:path`; pip takes neither."""
-    if "://" in url:
-        return url
-    if remote := re.fullmatch(r"([^/:]{2,}):/?(.*)", url):
-        return f"ssh://{remote[1]}/{remote[2]}"
-    from pathlib import Path
+    if "://" not in url:
+        if remote := re.fullmatch(r"([^/:]{2,}):/?(.*)", url):
+            return f"ssh://{remote[1]}/{remote[2]}"
+        from pathlib import Path
 
-    return Path(url).resolve().as_uri()
+        url = Path(url).resolve().as_uri()
+    # The pip that comes with Python 3.11 rejects a requirement whose URL has no host.
+    return re.sub(r"^file:///", "file://localhost/", url)
 
 
 def _local_path(url: str) -> str:

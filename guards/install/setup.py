@@ -9,6 +9,7 @@ from guards.core.errors import GuardsError
 from guards.core.files import is_inside
 from guards.git.process import environment_for_another_repository
 from guards.git.repository import Repository
+from guards.git.trees import WorkingTree
 from guards.install import hooks, instructions, runner_edit
 from guards.install.agent_settings import open_settings, with_hooks
 from guards.install.hook_files import CLIENT_STAGES, HookFolder, hook_folder
@@ -123,7 +124,8 @@ class _Setup:
 
     def write_files(self, checks: Mapping[str, str]) -> None:
         config = os.path.join(self._repository.root, *CONFIG_PATH.split("/"))
-        if not os.path.lexists(config):
+        # A sparse checkout may have the file in the index alone.
+        if not os.path.lexists(config) and WorkingTree(self._repository).read(CONFIG_PATH) is None:
             text = starter_config(self._repository, checks)
             found = ", ".join(f"{name} = {command}" for name, command in checks.items())
             if self._save(open_text(config), text, found and f"checks: {found}"):

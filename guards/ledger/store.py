@@ -41,4 +41,6 @@ def transaction(
             yield connection
             connection.execute("COMMIT")
     except (sqlite3.Error, OSError) as error:
-        raise LedgerError(f"the ledger at {path} cannot be used: {error}") from None
+        # SQLite reports a damaged file with the plain class, and a lock with a subclass.
+        fix = "; move it away to start a new one" if type(error) is sqlite3.DatabaseError else ""
+        raise LedgerError(f"the ledger at {path} cannot be used: {error}{fix}") from None

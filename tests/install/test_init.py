@@ -315,3 +315,10 @@ class TestHooksPath:
         assert "git config --local --unset core.hooksPath" in init(repo)
         repo.git("config", "--unset", "core.hooksPath")
         assert_guarded(repo)
+
+
+def test_a_config_that_a_sparse_checkout_leaves_out_is_kept(repo):
+    repo.commit({".guards/config.toml": 'ignore = ["vendor/"]\n', "src/a.txt": ""})
+    repo.git("sparse-checkout", "set", "src")
+    init(repo)
+    assert not (repo.path / ".guards/config.toml").exists()

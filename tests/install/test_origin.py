@@ -31,7 +31,7 @@ def test_credentials_are_dropped(url, safe):
     [
         ("https://me:dummy@git.example.com/a", "git+https://git.example.com/a@v1.0"),
         ("git@git.example.com:a/b.git", "git+ssh://git@git.example.com/a/b.git@v1.0"),
-        ("/src/my guards", "git+file:///src/my%20guards@v1.0"),
+        ("/src/my guards", "git+file://localhost/src/my%20guards@v1.0"),
     ],
 )
 def test_the_install_line_names_what_the_config_pins(tmp_path, monkeypatch, url, source):
