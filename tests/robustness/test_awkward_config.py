@@ -13,7 +13,7 @@ from guards.core.errors import GuardsError
 def test_a_parse_that_does_not_end_is_refused(monkeypatch):
     monkeypatch.setattr(load, "MAX_PARSE_SECONDS", 0.05)
     with pytest.raises(GuardsError, match=r"config\.toml was not parsed within"):
-        load.parse_config(b"a." * 50_000 + b"a = 1", ())
+        load.parse_config(b"a = [" + b"1," * 2_000_000 + b"]", ())
 
 
 @pytest.mark.parametrize("key", ["version", "calibration.max_holdout_rate"])

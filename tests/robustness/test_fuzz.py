@@ -53,6 +53,11 @@ def test_damaged_commits_are_judged(guard, dice):
     assert found
 
 
+def test_a_runner_that_calls_a_constant_is_still_graded():
+    text = "import os\nwhile True:\n    1()\n    os.system('claude -p \"Fix it\"')\n"
+    assert examine({"loop.py": text}, only=["loops"]).findings
+
+
 @pytest.mark.parametrize("path", STORED)
 def test_a_damaged_stored_file_is_read_or_named(path, dice):
     refusals = []

@@ -34,7 +34,8 @@ def test_a_config_outside_is_not_obeyed(repo, outside, name, target):
     link(repo, name, outside / target)
     base = repo.commit()
     repo.stage({"a.sh": DANGEROUS})
-    assert repo.guards("check").returncode == 1
+    done = repo.guards("check")
+    assert (done.returncode, "symlink" in done.stderr) == (2, True)
     repo.commit()
     assert repo.guards("ci", "--base", base).returncode in (1, 2)
 

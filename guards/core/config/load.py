@@ -42,7 +42,7 @@ def parse_toml(kind: type[Record], data: bytes, name: str, supported: int) -> Re
     if len(data) > MAX_FILE_BYTES:
         raise GuardsError(f"{name} is larger than {MAX_FILE_BYTES:,} bytes")
     try:
-        # The parser takes quadratic time over a long dotted key.
+        # Older Pythons take quadratic time over a long dotted key.
         with time_limit(MAX_PARSE_SECONDS, f"not parsed within {MAX_PARSE_SECONDS:g} seconds"):
             table = tomllib.loads(decode(data))
     except PastLimitError as error:

@@ -212,7 +212,8 @@ class Lowering:
         if name in ("add_argument", "option") and (option := _option(arguments, keywords, span)):
             return option
         named = [Term(Op.BIND, span, key, value) for key, value in keywords.items()]
-        owner = [] if isinstance(node.func, ast.Name) else [getattr(node.func, "value", node.func)]
+        held = node.func.value if isinstance(node.func, ast.Attribute) else node.func
+        owner = [] if isinstance(node.func, ast.Name) else [held]
         rest = Term(Op.INPUT, span, "", *named, *self._all(owner, span))
         if name and name == self._sdk_call:
             return Term(Op.RUN, span, "", Term(Op.TEXT, span, "claude"), *arguments, rest)
