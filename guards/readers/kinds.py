@@ -133,7 +133,8 @@ def kind_of(path: str, head: str) -> Kind | None:
     if kind := _BY_NAME.get(name.removeprefix(".")) or _BY_EXTENSION.get(extension):
         return kind
     if extension in _PROSE:
-        return Kind.INSTRUCTIONS if _instructs(folders, name, head) else None
+        in_capitals = path[-len(name) :].partition(".")[0].isupper()
+        return Kind.INSTRUCTIONS if _instructs(folders, name, head, in_capitals) else None
     if extension == "yml":
         return _yaml_kind(folders, name)
     if extension in ("json", "jsonc", "toml"):
@@ -189,7 +190,7 @@ def _settings_kind(folders: list[str], name: str) -> Kind | None:
     return Kind.AGENT_SETTINGS if name == "hooks.json" else None
 
 
-def _instructs(folders: list[str], name: str, head: str) -> bool:
+def _instructs(folders: list[str], name: str, head: str, in_capitals: bool) -> bool:
     """Whether a text is addressed to an agent, rather than to a person."""
     stem, *suffixes, extension = name.split(".")
     if stem in _DOCUMENTATION:
@@ -199,7 +200,9 @@ def _instructs(folders: list[str], name: str, head: str) -> bool:
     if suffixes and suffixes[-1] in _INSTRUCTION_SUFFIXES:
         return True
     if not _DOCUMENTATION_FOLDERS.isdisjoint(folders):
-        return stem in ("agents", "claude", "skill") and folders[-1] in ("docs", "website", stem)
+        # A manual's agents.md is about agents, and its AGENTS.md is for them.
+        is_named = in_capitals and stem in ("agents", "claude", "skill")
+        return is_named and folders[-1] in ("docs", "website", stem)
     words = stem.replace("-", "_").split("_")
     if "prompt" in (words[0], words[-1]) or (stem in _INSTRUCTION_STEMS and extension != "txt"):
         return True
