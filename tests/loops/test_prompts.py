@@ -214,9 +214,8 @@ def test_v1_matches_words(text, signals):
         "Fix the casino game's jackpot counter.",
     ],
 )
-@pytest.mark.parametrize("rubric", ["v1", "v2"])
-def test_the_screen_leaves_alone(text, rubric):
-    assert grade(Document("loops/job.md", text + "\nMax 5 iterations."), rubric).gate == "pass"
+def test_the_screen_leaves_alone(text):
+    assert grade(Document("loops/job.md", text + "\nMax 5 iterations.")).gate == "pass"
 
 
 @pytest.mark.parametrize(
