@@ -33,7 +33,7 @@ class Bench(NamedTuple):
         bench = Bench(folder)
         shutil.copytree(project, folder / "source", ignore=shutil.ignore_patterns(".*", "build"))
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-        pip = [bench.python, "-m", "pip", "--quiet"]
+        pip = [str(bench.python), "-m", "pip", "--quiet"]
         subprocess.run([*pip, "install", folder / "source"], check=True, capture_output=True)
         subprocess.run([*pip, "uninstall", "-y", "setuptools"], check=True, capture_output=True)
         return bench

@@ -102,4 +102,5 @@ def test_a_fix_that_needs_the_command_says_how_to_get_it(repo, paste, pin):
         **paste(),
     )
     assert "guards verify" in said(done)
-    assert f"pip install 'repo-guards[all] @ git+{pin[0]}@{pin[1]}'" in said(done)
+    url = pin[0].replace("file:///", "file://localhost/")
+    assert f"pip install 'repo-guards[all] @ git+{url}@{pin[1]}'" in said(done)
