@@ -5,9 +5,10 @@ import re
 import pytest
 import yaml
 
-from guards.catalog import read_policy
+from guards.catalog import all_rules, read_policy
 from guards.core.change import MemoryTree
 from guards.core.config import CONFIG_PATH, Config
+from guards.core.rates import shipped_json
 from tests.support import DANGEROUS, PROJECT, refusing
 
 README = (PROJECT / "README.md").read_text(encoding="utf-8")
@@ -30,6 +31,19 @@ def test_the_readme_shows_a_real_refusal(repo):
     repo.stage({"scripts/clean.sh": DANGEROUS})
     refusal = repo.guards("check").stdout.split("\n\n")[0]
     assert f"```\n{refusal}\n```" in README
+
+
+def test_the_readme_has_the_shipped_figures():
+    rates = shipped_json("rates.json")["rules"]
+    blocking = [rates[rule.id] for rule in all_rules() if rule.level == "block"]
+    total = {
+        key: sum(each[key] for each in blocking) for key in ("wrong", "of", "caught", "positives")
+    }
+    assert (
+        "Wrongly refused {wrong} of {of}; caught {caught} of {positives}".format(**total) in README
+    )
+    public = shipped_json("public_history.json")["total"]
+    assert "Refused {flagged} of {of:,} commits, {wrong} of them wrongly".format(**public) in README
 
 
 def test_the_readme_names_every_hook():
