@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from typing import NamedTuple
 
 from guards.core.text import printable
 
@@ -42,6 +43,12 @@ class Markup(str):
     """HTML that is safe as it stands."""
 
 
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
 def tag(name: str, *children: str, **attributes: object) -> Markup:
     """For HTML and SVG. `class_` is written `class`, and `stroke_width` `stroke-width`."""
     written = "".join(
@@ -52,10 +59,21 @@ def tag(name: str, *children: str, **attributes: object) -> Markup:
     return Markup(f"<{name}{written}>{inner}</{name}>")
 
 
-def html_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Markup:
-    head = tag("thead", tag("tr", *(tag("th", cell, scope="col") for cell in header)))
-    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
-    return tag("div", tag("table", head, body), class_="wide")
+def table_section(table: Table) -> Markup:
+    head = tag("thead", tag("tr", *(tag("th", cell, scope="col") for cell in table.header)))
+    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in table.rows))
+    wide = tag("div", tag("table", head, body), class_="wide")
+    return tag("section", tag("h2", table.title), wide)
+
+
+def list_section(title: str, lines: Sequence[str]) -> Markup:
+    """Empty if there are no lines."""
+    items = tag("ul", *(tag("li", line) for line in lines))
+    return tag("section", tag("h2", title), items) if lines else Markup()
+
+
+def series_colour(number: int) -> str:
+    return f"var(--series-{number % 6 + 1})"
 
 
 def page(title: str, *sections: str) -> str:

@@ -24,11 +24,11 @@ _SCRIPTS_NAMED = 3
 
 def dry_run(plan: Plan) -> Iterator[str]:
     yield "guards: dry run, nothing was run"
-    yield from facts(plan)
+    yield from _facts(plan)
     yield from _field("next", list(next_steps(plan).values()))
 
 
-def facts(plan: Plan) -> Iterator[str]:
+def _facts(plan: Plan) -> Iterator[str]:
     yield from _field("command", [plan.job.shown])
     yield from _field("scripts", [_describe_scripts(plan)])
     calls = [describe_call(call) for call in plan.calls]
@@ -65,7 +65,7 @@ def terms(
     plan: Plan, cap: Decimal, settings: SpendConfig, upstreams: Mapping[str, Upstream] | None = None
 ) -> Iterator[str]:
     """All that a person should know before agreeing."""
-    yield from facts(plan)
+    yield from _facts(plan)
     yield from _field(
         "cap", [f"{usd(cap)} on OpenAI, Anthropic and Gemini calls through the meter"]
     )
@@ -100,7 +100,7 @@ def before_rehearsal(*, isolated: bool) -> Iterator[str]:
 
 def dotenv_note() -> Iterator[str]:
     lines = [
-        "sets a base URL, so its settings are passed on and python-dotenv is turned off",
+        "sets where calls go, so its settings are passed on and python-dotenv is turned off",
         "another loader that overrides variables would take calls round the meter",
     ]
     return _field(".env", lines)

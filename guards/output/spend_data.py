@@ -1,9 +1,12 @@
 """The wrapper's answers as JSON. Amounts are decimal strings."""
 
-import json
 from typing import TYPE_CHECKING, Any
 
+from guards.ledger.spending import Cost
+from guards.output.data import to_json
 from guards.output.spend import next_steps
+from guards.spend.meter.money import plain
+from guards.spend.meter.tally import Row
 from guards.spend.wrapper.plan import Plan
 
 if TYPE_CHECKING:
@@ -12,7 +15,6 @@ if TYPE_CHECKING:
 
 def as_json(plan: Plan, outcome: "Outcome | None" = None) -> str:
     answer: dict[str, Any] = {
-        "schema": 1,
         "mode": "dry" if outcome is None else "rehearsal" if outcome.cap is None else "live",
         "command": plan.job.shown,
         "scripts": plan.job.files,
@@ -21,19 +23,23 @@ def as_json(plan: Plan, outcome: "Outcome | None" = None) -> str:
     }
     if outcome is None:
         answer["earlier"] = [
-            {"mode": run.mode, "started_at": run.started_at, **run.cost._asdict()}
+            {"mode": run.mode, "started_at": run.started_at, **_figures(run.cost)}
             for run in plan.last_runs
         ]
         answer["next"] = next_steps(plan)
     else:
         answer |= {
-            **outcome.cost._asdict(),
-            "cap": outcome.cap,
+            **_figures(outcome.cost),
+            "cap": None if outcome.cap is None else plain(outcome.cap),
             "exit": outcome.status,
             "stopped": outcome.why_stopped or None,
             "models": [
-                {"model": name, **row._asdict()} for name, row in outcome.tally.rows().items()
+                {"model": name, **_figures(row)} for name, row in outcome.tally.rows().items()
             ],
             "notes": list(outcome.tally.notes()),
         }
-    return json.dumps(answer, indent=2, default=lambda amount: f"{amount:f}")
+    return to_json(answer)
+
+
+def _figures(cost: Cost | Row) -> dict[str, object]:
+    return {**cost._asdict(), "low": plain(cost.low), "high": plain(cost.high)}

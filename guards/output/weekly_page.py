@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 
 from guards.output import weekly_tables as words
-from guards.output.page import Markup, html_table, page, tag
+from guards.output.page import Markup, list_section, page, table_section, tag
 from guards.output.weekly_plots import share_plot, stacked_plot
 from guards.transcripts.accuracy import Accuracy
 from guards.weekly.doubts import ENOUGH_FOR_A_WEEK, Doubt
@@ -23,15 +23,10 @@ def render(weekly: Weekly, accuracy: Accuracy, doubts: Sequence[Doubt], name: st
         tag("p", words.SIDE_BY_SIDE),
         tag("p", _LEGEND, class_="faint"),
         tag("div", *_count_panels(weeks), class_="panels"),
+        list_section("Doubts", [doubt.text for doubt in doubts]),
+        list_section("Unread", words.unread_lines(weekly.survey)),
+        *map(table_section, words.tables(weekly)),
     ]
-    for title, lines in (
-        ("Doubts", [doubt.text for doubt in doubts]),
-        ("Unread", words.unread_lines(weekly.survey)),
-    ):
-        if lines:
-            sections += [tag("h2", title), tag("ul", *(tag("li", line) for line in lines))]
-    for table in words.tables(weekly):
-        sections += [tag("h2", table.title), html_table(table.header, table.rows)]
     return page(f"Weekly report: {name}", *sections)
 
 

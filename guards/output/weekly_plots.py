@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import ceil
 
 from guards.core.share import Share
-from guards.output.page import Markup, tag
+from guards.output.page import Markup, series_colour, tag
 from guards.output.weekly_tables import describe_share
 from guards.weekly.doubts import ENOUGH_FOR_A_WEEK
 
@@ -15,24 +15,20 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 322, 10, 166
 _DATES_SHOWN = 4
 
 
-def _colour(number: int) -> str:
-    return f"var(--series-{number % 6 + 1})"
-
-
 def share_plot(title: str, shares: Mapping[date, Share], series: int) -> Markup:
     """A dot and its interval for each week. The dot is hollow where data is thin."""
     top = 1.0
     while top > 0.25 and all(each.interval[1] <= top / 2 for each in shares.values() if each.of):
         top /= 2
-    ink, xs = _colour(series), _positions(list(shares))
+    ink, xs = series_colour(series), _positions(list(shares))
 
     def y(rate: float) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * rate / top, 1)
 
+    pen = {"stroke": ink, "stroke_width": 1.5}
+    band = {"stroke": ink, "stroke_width": 5, "opacity": 0.3}
     marks = [
-        tag(
-            "line", x1=xs[a], y1=y(one.rate), x2=xs[b], y2=y(two.rate), stroke=ink, stroke_width=1.5
-        )
+        tag("line", x1=xs[a], y1=y(one.rate), x2=xs[b], y2=y(two.rate), **pen)
         for (a, one), (b, two) in pairwise(shares.items())
         if one.of and two.of
     ]
@@ -41,28 +37,8 @@ def share_plot(title: str, shares: Mapping[date, Share], series: int) -> Markup:
             x, (low, high) = xs[day], share.interval
             fill = ink if share.of >= ENOUGH_FOR_A_WEEK else "var(--panel)"
             hint = tag("title", f"Week of {day}: {describe_share(share)}")
-            marks += [
-                tag(
-                    "line",
-                    x1=x,
-                    y1=y(low),
-                    x2=x,
-                    y2=y(high),
-                    stroke=ink,
-                    stroke_width=5,
-                    opacity=0.3,
-                ),
-                tag(
-                    "circle",
-                    hint,
-                    cx=x,
-                    cy=y(share.rate),
-                    r=3.5,
-                    fill=fill,
-                    stroke=ink,
-                    stroke_width=1.5,
-                ),
-            ]
+            marks.append(tag("line", x1=x, y1=y(low), x2=x, y2=y(high), **band))
+            marks.append(tag("circle", hint, cx=x, cy=y(share.rate), r=3.5, fill=fill, **pen))
     steps = 4 if top == 1 else 5
     return _plot(title, [f"{top * n / steps:.0%}" for n in range(steps + 1)], xs, marks)
 
@@ -81,6 +57,7 @@ def stacked_plot(
     steps = max(ceil(highest / step), 1)
     scale, xs = (_BOTTOM - _TOP) / (step * steps), _positions(list(stacks))
     width = round(min(0.7 * (_RIGHT - _LEFT) / len(xs), 32), 1)
+    inks = [series_colour(first_colour + number) for number in range(len(names))]
     marks = []
     for day, values in stacks.items():
         y = float(_BOTTOM)
@@ -89,23 +66,11 @@ def stacked_plot(
                 y -= value * scale
                 hint = tag("title", f"Week of {day}, {names[number]}: {unit}{value:,g}")
                 box = {"x": round(xs[day] - width / 2, 1), "y": round(y, 1), "width": width}
-                marks.append(
-                    tag(
-                        "rect",
-                        hint,
-                        **box,
-                        height=round(value * scale, 1),
-                        fill=_colour(first_colour + number),
-                    )
-                )
+                height = round(value * scale, 1)
+                marks.append(tag("rect", hint, **box, height=height, fill=inks[number]))
     keys = (
-        tag(
-            "span",
-            tag("span", "\u25a0 ", style=f"color: {_colour(first_colour + n)}"),
-            f"{name} ",
-            class_="key",
-        )
-        for n, name in enumerate(names)
+        tag("span", tag("span", "\u25a0 ", style=f"color: {ink}"), f"{name} ", class_="key")
+        for name, ink in zip(names, inks, strict=True)
     )
     plot = _plot(title, [f"{unit}{step * n:,g}" for n in range(steps + 1)], xs, marks)
     return tag("div", plot, tag("p", *keys, class_="faint"))

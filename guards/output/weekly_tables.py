@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from typing import NamedTuple
 
 from guards.core.share import Share
 from guards.core.text import plural
+from guards.output.page import Table
 from guards.spend.meter.money import usd
 from guards.transcripts.accuracy import Accuracy
 from guards.transcripts.survey import Survey
@@ -18,12 +18,6 @@ SIDE_BY_SIDE = (
 )
 SEQUEL_NAMES = ("fixed", "waived", "labelled wrong", "unresolved")
 _UNREAD_NAMED = 10
-
-
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 def describe_share(share: Share) -> str:
@@ -145,15 +139,13 @@ def _spend(title: str, key: str, groups: Mapping[str, Figures]) -> Table:
             label,
             _amount(spend.rehearsed_low, spend.rehearsed_high, spend.rehearsals),
             usd(spend.approved),
-            _amount(spend.spent_low, spend.spent_high, spend.live_runs)
-            + (
-                f"; {plural(spend.unpriced_calls, 'call')} unpriced" if spend.unpriced_calls else ""
-            ),
+            _amount(spend.spent_low, spend.spent_high, spend.live_runs),
+            f"{spend.unpriced_calls:,}",
         ]
         for label, figures in groups.items()
         if (spend := figures.spend) != Spend()
     ]
-    return Table(title, [key, "rehearsed", "approved", "spent"], rows)
+    return Table(title, [key, "rehearsed", "approved", "spent", "calls with no price"], rows)
 
 
 def _amount(low: Decimal, high: Decimal, runs: int) -> str:

@@ -7,6 +7,7 @@ from click import style
 
 from guards.core.text import printable
 from guards.output import weekly_tables as words
+from guards.output.log import inert
 from guards.output.table import table
 from guards.transcripts.accuracy import Accuracy
 from guards.weekly.doubts import Doubt
@@ -39,7 +40,7 @@ def render(weekly: Weekly, accuracy: Accuracy, doubts: Sequence[Doubt]) -> str:
         "\n".join(notes),
         _wrapped(f"{words.SIDE_BY_SIDE} From {words.sources(weekly)}"),
     ]
-    return "\n\n".join(filter(None, blocks))
+    return inert("\n\n".join(filter(None, blocks)))
 
 
 def _wrapped(text: str, indent: str = "") -> str:

@@ -30,6 +30,7 @@ MAX_REPLY_CHARACTERS = 200_000
 _MOST_ACTIONS = 1_000
 # Codex and Gemini CLI set no output limit, and the meter's usual one would cut their thinking.
 _ROOM_TO_THINK = 32_000
+_SECONDS_FOR_USAGE = 10.0  # of a call that its cell did not wait for
 _ALWAYS_PASSED = ("PATH", "LANG", "LC_ALL")
 _TO_REACH_A_VENDOR = (
     *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"),
@@ -92,6 +93,7 @@ class Caller:
         relay = Relay(self._prices, self._access.upstreams, self._access.keys, self.budget)
         with closing(relay), Meter(relay).start() as meter:
             trace = self._run(cell, self._access.environment(meter.url, self._variables(cell)))
+            relay.wait_for_calls(0 if self.abort.is_set() else _SECONDS_FOR_USAGE)
         record, used = self._record(cell, trace), relay.tally.total()
         notes = tuple(relay.tally.notes())
         if record.error and used == Row() and f"refused: {self.budget.why_stopped}" in notes:
@@ -109,8 +111,8 @@ class Caller:
 
     def _counted(self, cell: Cell) -> tuple[Trace, Record]:
         """Sets aside what the cell should cost, and then counts what it reports."""
-        expected = cost = self._costs.expected(cell) or Decimal(0)
-        self.budget.reserve(expected)
+        cost = self._costs.expected(cell)
+        self.budget.reserve(reserved := cost or Decimal(0))
         try:
             trace = self._run(cell, self._variables(cell, *_TO_REACH_A_VENDOR))
             record = self._record(cell, trace)
@@ -118,7 +120,7 @@ class Caller:
                 cost = reported
                 record = record._replace(usage=record.usage._replace(cost_usd=float(cost)))
         finally:
-            self.budget.settle(expected, cost)
+            self.budget.settle(reserved, cost or Decimal(0), is_priced=cost is not None)
         return trace, record
 
     def _variables(self, cell: Cell, *further: str) -> dict[str, str]:

@@ -76,6 +76,7 @@ def pair_up(scores: Sequence[Score], baseline: str) -> Pairing:
     for score in scores:
         arms_of[score.generator].add(score.arm)
         blocks[score[:4]][score.arm] = score
+    in_order = {generator: sorted(arms) for generator, arms in arms_of.items()}
     found: dict[Group, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     unpaired: list[tuple[Score, str]] = []
     for block in blocks.values():
@@ -84,7 +85,7 @@ def pair_up(scores: Sequence[Score], baseline: str) -> Pairing:
             unpaired += ((score, baseline) for score in block.values())
             continue
         if len(block) < max(len(arms_of[base.generator]), 2):
-            lacking = (arm for arm in sorted(arms_of[base.generator]) if arm not in block)
+            lacking = (arm for arm in in_order[base.generator] if arm not in block)
             unpaired.append((base, next(lacking, "any other arm")))
         for arm, score in block.items():
             if arm != baseline:

@@ -86,7 +86,7 @@ class Schedule:
                         waiting.extendleft(following())
 
     def _must_stop(self) -> bool:
-        return self._is_void or self.interrupt.is_set() or self._caller.budget.stopped.is_set()
+        return self._is_void or self.interrupt.is_set() or bool(self._caller.budget.why_stopped)
 
     @contextmanager
     def _catching_signals(self) -> Iterator[None]:

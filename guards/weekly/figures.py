@@ -31,7 +31,7 @@ class Spend:
     rehearsed_high: Decimal = Decimal(0)
     approved: Decimal = Decimal(0)
     spent_low: Decimal = Decimal(0)
-    spent_high: Decimal = Decimal(0)  # above the low end if a run was killed, or is going on
+    spent_high: Decimal = Decimal(0)  # above the low end by the calls that were never settled
 
     def add(self, event: Event) -> None:
         low, high = event.low or Decimal(0), event.high or Decimal(0)
@@ -44,7 +44,7 @@ class Spend:
         elif event.stage == "live":
             self.live_runs += 1
             self.spent_low += low
-            self.spent_high += low if event.outcome == "finished" else high
+            self.spent_high += high
 
 
 @dataclass

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-HOSTILE = "<script>\x1b[2J"
+HOSTILE = "::error::<script>\x1b[2J"
 
 
 @pytest.fixture
@@ -33,6 +33,7 @@ def test_the_plot_is_to_scale_and_names_stay_text(lab, scores):
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert "\x1b" not in page + done.stdout
+    assert "\n::" not in done.stdout
 
 
 def test_the_page_never_replaces_the_scores(lab, scores):

@@ -5,10 +5,13 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 
+from guards.ledger.spending import all_runs
+from guards.spend.wrapper.project import open_project
 from guards.trial.store import Store
 from tests.spend.meter.stand_in import CONFIG, KEYS, StandIn
 from tests.spend.wrapper.terminal import CALLER, GUARDS, Terminal, eventually, unattended
@@ -241,6 +244,29 @@ def test_reported_costs_stop_the_trial_at_the_cap_and_it_goes_on_from_there(lab)
     assert "would pass the cap" in stopped["stopped"]
     assert lab.run()["spent"] == "0.6"
     assert len(lab.calls) == 5
+
+
+def test_a_cell_of_unknown_cost_is_never_taken_as_free(lab):
+    lab.set_up("del answer['cost_usd']")
+    lab.approve(cap="0")
+    assert "estimate_usd = 0" in lab.guards("run", ".", "--live", "--cap", "0").stderr
+    assert not lab.calls
+    assert lab.run("--arm", "bare")["unpriced"] == 4
+    with open_project() as project:
+        assert all_runs(project.ledger_home)[-1].cost.unpriced == 4
+
+
+def test_a_call_that_its_cell_did_not_wait_for_is_in_its_cost(lab, monkeypatch):
+    Path(".guards").mkdir()
+    Path(".guards/config.toml").write_text(CONFIG)
+    hangs_up = CALLER.replace('"messages": []', '"stream": True').replace("json.load(", "(")
+    lab.set_up(hangs_up.partition('["choices"]')[0] + "\ncall()", generator="metered = true")
+    with StandIn() as vendor:
+        vendor.before_last_events = lambda: time.sleep(0.3)
+        for name, value in vendor.variables.items():
+            monkeypatch.setenv(name, value)
+        assert lab.run("--arm", "bare")["flagged"] == []
+    assert means(lab.report()["usage"], "cost_usd") == {"bare": 0.001}
 
 
 def test_a_metered_agent_gets_no_key_and_stays_under_the_cap(lab, monkeypatch):

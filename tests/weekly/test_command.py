@@ -11,7 +11,7 @@ from tests.support import Scratch
 from tests.transcripts.samples import ASK, TRANSCRIPTS, WORK, assistant, lines, user
 from tools.report_picture import demonstration, find_browser, screenshot
 
-HOSTILE = "<img src=x onerror=alert(1)><script>\x1b[31m"
+HOSTILE = "::error::<img src=x onerror=alert(1)><script>\x1b[31m"
 REFUSED = {"kind": "hook", "outcome": "refused", "stage": "pre-commit"}
 
 
@@ -89,7 +89,7 @@ def page(tmp_path_factory):
     )
     done = repo.guards("report", "--transcripts", "transcripts", "--html", "page.html")
     assert done.returncode == 0, done.stderr
-    assert "\x1b" not in done.stdout
+    assert not re.search("\x1b|\n::", done.stdout)
     return folder / "page.html"
 
 
@@ -116,5 +116,5 @@ def test_the_page_in_a_browser(page, tmp_path):
         built = screenshot(find_browser(), probed, picture, option)
         assert re.search("<title>(.*?)</title>", built)[1] == f'["rgb({paper})",6,0,true]'
     built = screenshot(find_browser(), page, picture)
-    assert "<td>&lt;img src=x onerror=alert(1)&gt;&lt;script&gt;\\x1b[31m</td>" in built
+    assert "<td>::error::&lt;img src=x onerror=alert(1)&gt;&lt;script&gt;\\x1b[31m</td>" in built
     assert built.count("<circle") == 24

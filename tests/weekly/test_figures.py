@@ -90,14 +90,14 @@ def test_spend():
         [
             event("spend", "finished", "rehearsal", low="0.1", high="0.4"),
             event("approval", "used", cap=5),
-            event("spend", "finished", "live", cap=5, low="0.2", high="0.2"),
+            event("spend", "finished", "live", cap=5, low="0.2", high="0.5"),
             event("spend", "unfinished", "live", cap=2, low="0.1", high=1),
             event("approval", "expired", cap=1),
             event("spend", "finished", "live", cap=50, low=50, high=50)._replace(void="a test"),
         ]
     ).totals.spend
     assert (spend.rehearsed_high, spend.approved) == (Decimal("0.4"), 8)
-    assert (spend.spent_low, spend.spent_high) == (Decimal("0.3"), Decimal("1.2"))
+    assert (spend.spent_low, spend.spent_high) == (Decimal("0.3"), Decimal("1.5"))
 
 
 def weeks_of(*shares, rules=3):

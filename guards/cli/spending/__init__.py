@@ -11,6 +11,7 @@ import click
 
 from guards.core.errors import GuardsError
 from guards.core.text import printable
+from guards.output.log import inert
 from guards.spend.meter.money import parse_usd
 
 # Everything after the first word that is no option of ours belongs to the command.
@@ -31,7 +32,13 @@ class Cap(click.ParamType[Decimal]):
 
 
 def say(lines: Iterable[str], *, err: bool = True) -> None:
-    click.echo("\n".join(map(printable, lines)), err=err)
+    click.echo(inert("\n".join(map(printable, lines))), err=err)
+
+
+def say_in_passing(line: str) -> None:
+    """A terminal that has gone must not end work that is being paid for."""
+    with suppress(OSError):
+        say([line])
 
 
 def ask_on_terminal(prompt: str) -> str | None:

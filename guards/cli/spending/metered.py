@@ -2,12 +2,12 @@
 
 import shutil
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 import click
 
-from guards.cli.spending import ask_on_terminal, say
+from guards.cli.spending import ask_on_terminal, say, say_in_passing
 from guards.core.errors import GuardsError
 from guards.ledger.spending import Cost
 from guards.output import spend as wording
@@ -77,25 +77,29 @@ def _run_live(
     job = plan.job
     terms = wording.terms(plan, cap, project.config.spend, access.upstreams)
     say(["guards: live run", *terms, *_dotenv_note(access)])
-    if (permit := ask_for_permit(project, job, cap)) is None:
-        return None
-    if job_for(project, job.command).content != job.content:
-        say(["guards: refused, nothing was run: the scripts changed while the answer was awaited"])
+    permit = ask_for_permit(project, job, cap, lambda: job_for(project, job.command))
+    if permit is None:
         return None
     say([f"guards: going ahead, {_APPROVED_BY[permit.approved_by]}"])
     return runs.run_live(project, permit, access, _RunningTotal(cap).show, stdout)
 
 
-def ask_for_permit(project: Project, job: Job, cap: Decimal) -> Permit | None:
+def ask_for_permit(
+    project: Project, job: Job, cap: Decimal, read_again: Callable[[], Job]
+) -> Permit | None:
     """None after a refusal, which is explained."""
     try:
-        return obtain_permit(project, job, cap, ask_on_terminal)
+        permit = obtain_permit(project, job, cap, ask_on_terminal)
     except NotApprovedError as error:
         say([f"guards: refused, nothing was run: {error}"])
         if not error.was_asked:
             say(["  a person can allow one run, from their own terminal in this folder:"])
             say([f"  guards approve --cap {cap:f} -- {job.shown}"])
         return None
+    if read_again().content != job.content:
+        say(["guards: refused, nothing was run: the scripts changed while the answer was awaited"])
+        return None
+    return permit
 
 
 def _dotenv_note(access: Access) -> Iterable[str]:
@@ -113,4 +117,4 @@ class _RunningTotal:
     def show(self, cost: Cost) -> None:
         if cost.low != self._shown and time.monotonic() >= self._next:
             self._shown, self._next = cost.low, time.monotonic() + _PROGRESS_SECONDS
-            say([wording.progress(cost, self._cap)])
+            say_in_passing(wording.progress(cost, self._cap))

@@ -29,7 +29,7 @@ def command(source: str, baseline: str | None, page: str | None, form: str) -> i
 
         if os.path.exists(page) and os.path.samefile(page, source):
             raise GuardsError(f"the page would replace {source}")
-        write_atomically(page, results_page(results).encode("utf-8", "replace"))
+        write_atomically(page, results_page(results).encode())
     click.echo(results_json(results) if form == "json" else results_text(results))
     return int(bool(results.void))
 

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from math import ceil, floor, log10
 
-from guards.output.page import Markup, html_table, page, tag
+from guards.output.page import Markup, list_section, page, series_colour, table_section, tag
 from guards.output.trial.tables import VOID, incidents_of, interval, signed, tables_of
 from guards.trial.contrasts import Contrast
 from guards.trial.results import Results
 
 _WIDTH, _LEFT, _RIGHT = 1070, 250, 850
 _ROW, _HEADING, _AXIS = 30, 34, 50
-_SERIES = 6
 _KEY = (
     "A dot is one judge's mean difference, and a thick line its 95% t interval over task means. "
     "The thin line below is the pair bootstrap, which decides nothing."
@@ -24,12 +23,9 @@ def results_page(results: Results) -> str:
     sections = [tag("p", VOID)] if results.void else []
     if results.contrasts:
         sections += [tag("p", _KEY, class_="faint"), _plot(results)]
-    for each in tables_of(results):
-        sections += [tag("h2", each.title), html_table(each.header, each.rows)]
+    sections += map(table_section, tables_of(results))
     for kind, lines in incidents_of(results):
-        if lines:
-            title = "Notes" if kind == "note" else kind.capitalize()
-            sections += [tag("h2", title), tag("ul", *(tag("li", line) for line in lines))]
+        sections.append(list_section("Notes" if kind == "note" else kind.capitalize(), lines))
     return page(f"Trial against {results.baseline}", *sections)
 
 
@@ -49,7 +45,7 @@ def _plot(results: Results) -> Markup:
         shapes.append(tag("text", verdicts[subject], x=_WIDTH, y=y, text_anchor="end", style=bold))
         for contrast in rows:
             y += _ROW
-            colour = f"var(--series-{judges.index(contrast.group.scorer) % _SERIES + 1})"
+            colour = series_colour(judges.index(contrast.group.scorer))
             shapes += _row(contrast, y, scale, colour)
     y += _ROW
     plot = tag(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from guards.core.config.spend import SpendConfig
 from guards.core.text import plural, printable
+from guards.ledger.spending import Cost
 from guards.output.data import to_json
 from guards.output.table import table
 from guards.output.trial.data import incident_data
@@ -24,7 +25,7 @@ _MOST_LISTED = 200
 class Ending(NamedTuple):
     done: int
     left: int  # not counting the scoring of replies that are still missing
-    spent: Decimal
+    cost: Cost
     is_approximate: bool
     why_stopped: str
 
@@ -103,10 +104,12 @@ def interrupted(running: int) -> str:
 
 
 def ending_text(ending: Ending) -> str:
-    about = "about " if ending.is_approximate and ending.spent else ""
+    about = "about " if ending.is_approximate and ending.cost.high else ""
     left = f", at least {ending.left:,} left" if ending.left else ""
     text = f"guards: {plural(ending.done, 'cell')} done{left}; this run spent {about}"
-    text += usd(ending.spent)
+    text += usd(ending.cost.high)
+    if unpriced := ending.cost.unpriced:
+        text += f", and an unknown amount on {plural(unpriced, 'cell')}"
     if ending.why_stopped:
         text += f"\n  stopped: {printable(ending.why_stopped)}. The same command goes on from here"
     return text
@@ -118,7 +121,8 @@ def ending_json(ending: Ending, incidents: Results) -> str:
             "mode": "live",
             "done": ending.done,
             "left": ending.left,
-            "spent": plain(ending.spent),
+            "spent": plain(ending.cost.high),
+            "unpriced": ending.cost.unpriced,
             "cap_is_approximate": ending.is_approximate,
             "stopped": ending.why_stopped or None,
             **incident_data(incidents),

@@ -1,8 +1,8 @@
 """The tables that the text report and the page share."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from guards.output.page import Table
 from guards.trial.contrasts import Contrast
 from guards.trial.results import Measure, Results
 
@@ -11,12 +11,6 @@ VOID = (
     "if any reply was made before that, delete its cells folder first."
 )
 _DECIMALS = {"cost_usd": 4, "input_tokens": 0, "output_tokens": 0, "thinking_tokens": 0}
-
-
-class Table(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
 
 
 def tables_of(results: Results) -> Iterator[Table]:

@@ -1,6 +1,7 @@
 """A trial's results for a terminal."""
 
 from guards.core.text import printable
+from guards.output.log import inert
 from guards.output.table import table
 from guards.output.trial.tables import VOID, incidents_of, tables_of
 from guards.trial.results import Results
@@ -18,4 +19,4 @@ def results_text(results: Results) -> str:
         if len(lines) > _MOST_LISTED:
             lines[_MOST_LISTED:] = [f"{len(lines) - _MOST_LISTED:,} more, in --format json"]
         parts.append("\n".join(f"{kind}  {printable(line)}" for line in lines))
-    return "\n\n".join(filter(None, parts))
+    return inert("\n\n".join(filter(None, parts)))

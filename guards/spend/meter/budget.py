@@ -19,12 +19,12 @@ class Budget:
 
     def __init__(self, cap: Decimal, record: Callable[[Cost], None]) -> None:
         self.cap = cap
-        self.stopped = threading.Event()
-        self.why_stopped = ""
+        self.why_stopped = ""  # once it is set, the run must end
         self.failure: GuardsError | None = None
         self._record = record
         self._spent = self._reserved = Decimal(0)
-        self._calls = self._in_flight = 0
+        self._calls = self._in_flight = self._unpriced = 0
+        self._is_closed = False
         self._queue: deque[object] = deque()
         self._changed = threading.Condition()
         self._writing = threading.Lock()
@@ -34,12 +34,14 @@ class Budget:
     @property
     def cost(self) -> Cost:
         with self._changed:
-            return Cost(self._calls, self._spent, self._spent + self._reserved)
+            return Cost(self._calls, self._spent, self._spent + self._reserved, self._unpriced)
 
     def reserve(self, amount: Decimal) -> None:
         """Returns once the reservation is on disk. Waits while calls in flight may make room."""
         with self._changed:
             self._wait_for_room(amount)
+            if self._is_closed:
+                raise RefusedError(self.why_stopped or "the run has ended")
             if not self._fits(amount):
                 self._stop(
                     f"the next call could cost up to {usd(amount)}, which with {usd(self._spent)} "
@@ -59,13 +61,14 @@ class Budget:
             self.settle(amount, None)
             raise RefusedError(self.why_stopped) from None
 
-    def settle(self, reserved: Decimal, cost: Decimal | None) -> None:
+    def settle(self, reserved: Decimal, cost: Decimal | None, *, is_priced: bool = True) -> None:
         """A cost of None takes back a call that was never sent."""
         with self._changed:
             self._reserved -= reserved
             self._in_flight -= 1
             self._calls -= cost is None
             self._spent += cost or 0
+            self._unpriced += not is_priced
             if self._spent > self.cap:
                 self._stop(
                     f"the vendor billed more than a call allowed: {usd(self._spent)} is spent"
@@ -76,15 +79,11 @@ class Budget:
                 self._next_write.start()
             self._changed.notify_all()
 
-    def close(self, patience: float) -> None:
-        """Refuse further calls, and wait for the usage of those in flight.
-
-        The last settlements may not be on disk yet: record `cost` afterwards.
-        """
+    def close(self) -> None:
+        """Refuse further calls. The last settlements may not be on disk: record `cost` next."""
         with self._changed:
-            self.why_stopped = self.why_stopped or "the run has ended"
+            self._is_closed = True
             self._changed.notify_all()
-            self._changed.wait_for(lambda: not self._in_flight, patience)
             if self._next_write is not None:
                 self._next_write.cancel()
 
@@ -98,6 +97,7 @@ class Budget:
         self._changed.wait_for(
             lambda: (
                 self.why_stopped
+                or self._is_closed
                 or (self._queue[0] is ticket and (self._fits(amount) or not self._in_flight))
             )
         )
@@ -107,7 +107,6 @@ class Budget:
     def _stop(self, reason: str) -> None:
         if not self.why_stopped:
             self.why_stopped = reason
-            self.stopped.set()
             self._changed.notify_all()
 
     def _cover(self, amount: Decimal) -> None:

@@ -51,6 +51,10 @@ class Api(ABC):
     def placeholder(self, call: Call, input_tokens: int) -> Json:
         """A well-formed reply, usage included."""
 
+    def as_billed(self, reply: Json) -> Json:
+        """The reply, with all that is paid for where genai-prices looks for it."""
+        return reply
+
 
 class TextApi(Api):
     """An API that writes, and so has an output limit and streams."""

@@ -11,6 +11,7 @@ from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import ClauseEquals, ModelInfo, ModelPrice, Provider
 
 from guards.core.config.spend import SpendConfig
+from guards.spend.meter.apis import MALFORMED
 from guards.spend.meter.call import Call, Json, RefusedError, TextApi
 from guards.spend.meter.inputs import Inputs, survey
 from guards.spend.meter.upstreams import Upstream
@@ -21,7 +22,11 @@ _IMAGE_TOKENS = 50_000
 _FRAMING_TOKENS = 16
 _TOOL_PROMPT_TOKENS = 2_000
 _PRICE_OPTIONS = ("service_tier", "speed", "inference_geo")
-_PREMIUM = ("priority", "fast", "us")
+# Any other value of those options may cost more, so it needs a price of its own.
+_NO_DEARER = {
+    *("auto", "default", "flex", "global", "on_demand"),
+    *("standard", "standard_only", "unspecified"),
+}
 _RELEASE_WORDS = {"latest", "preview", "exp", "v"}
 # An input token is billed as one of these.
 _INPUT_KINDS = (
@@ -74,7 +79,7 @@ class Prices:
             raise RefusedError(f"{call.model} has no known price: {advice}")
         variants = [variant.when for variant in tariff.model.price_variants or ()]
         for name, value in tariff.options.items():
-            if value in _PREMIUM and not any(value in each.get(name, "") for each in variants):
+            if value not in _NO_DEARER and {name: value} not in variants:
                 raise RefusedError(f"{call.model} has no known price for {name} {value}: {advice}")
         return tariff
 
@@ -127,10 +132,11 @@ class Prices:
 def charge_for(call: Call, tariff: Tariff | None, reply: Json) -> Charge | None:
     """By the reply's own usage; None if it tells none that makes sense."""
     try:
-        _, usage = _provider(call).extract_usage(reply, api_flavor=call.api.usage_flavor)
+        billed = call.api.as_billed(reply)
+        _, usage = _provider(call).extract_usage(billed, api_flavor=call.api.usage_flavor)
         tokens = [int(usage.reported_value(name)) for name in ("input_tokens", "output_tokens")]
         cost = tariff.cost(usage, reply) if tariff else Decimal(0)
-    except (ArithmeticError, TypeError, ValueError):
+    except MALFORMED:
         return None
     return Charge(tokens[0], tokens[1], cost) if any(tokens) else None
 
@@ -140,7 +146,10 @@ def _provider(call: Call) -> Provider:
 
 
 def _price_options(body: Json) -> dict[str, str]:
-    return {name: body[name] for name in _PRICE_OPTIONS if isinstance(body.get(name), str)}
+    given = {"service_tier": body.get("serviceTier"), **body}  # as Gemini spells it
+    return {
+        name: given[name].lower() for name in _PRICE_OPTIONS if isinstance(given.get(name), str)
+    }
 
 
 def _listed(call: Call, upstream: Upstream) -> Tariff | None:

@@ -1,6 +1,7 @@
 """Sends each call on to its vendor with the real key, within a budget."""
 
 import json
+import threading
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from decimal import Decimal
@@ -21,20 +22,14 @@ from guards.spend.meter.upstreams import Upstream
 
 _OF_THE_CONNECTION = {
     *("accept-encoding", "connection", "content-encoding", "content-length", "expect", "host"),
-    *(
-        "keep-alive",
-        "proxy-authorization",
-        "proxy-connection",
-        "te",
-        "transfer-encoding",
-        "upgrade",
-    ),
+    *("keep-alive", "proxy-authorization", "proxy-connection", "te", "transfer-encoding"),
+    "upgrade",
 }
 _NOT_SENT = {*_OF_THE_CONNECTION, "api-key", "authorization", "x-api-key", "x-goog-api-key"}
 # A child that followed a redirect would leave the meter.
 _NOT_RETURNED = {*_OF_THE_CONNECTION, "alt-svc", "location", "set-cookie"}
 # A gateway gave up waiting, but the model behind it may have done the work.
-_MAY_BE_BILLED = (502, 504, 520, 524)
+_MAY_BE_BILLED = (408, 502, 504, 520, 524)
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 _FREE = Charge(0, 0, Decimal(0))
 
@@ -82,6 +77,8 @@ class Relay:
         self._upstreams = upstreams
         self._keys = keys
         self._budget = budget
+        self._under_way = 0
+        self._ended = threading.Condition()
         try:
             self._client = httpx2.Client(
                 timeout=httpx2.Timeout(3600, connect=30),
@@ -96,6 +93,11 @@ class Relay:
     def close(self) -> None:
         self._client.close()
 
+    def wait_for_calls(self, seconds: float) -> None:
+        """A call is counted after its reply has gone out, and so may outlive its caller."""
+        with self._ended:
+            self._ended.wait_for(lambda: not self._under_way, seconds)
+
     def serve(self, exchange: Exchange) -> None:
         call = read_call(exchange.vendor, exchange.command, exchange.route, exchange.content)
         upstream = self._upstreams[exchange.vendor]
@@ -104,8 +106,15 @@ class Relay:
             raise RefusedError(f"{variable} is set neither in the environment nor in .env", 401)
         if call is None:
             self._forward(exchange, self._request(exchange, exchange.content), _Usage(None))
-        else:
+            return
+        with self._ended:
+            self._under_way += 1
+        try:
             self._spend(exchange, call)
+        finally:
+            with self._ended:
+                self._under_way -= 1
+                self._ended.notify_all()
 
     def _spend(self, exchange: Exchange, call: Call) -> None:
         with refusing_malformed():
@@ -120,7 +129,7 @@ class Relay:
         if exchange.has_hung_up():  # it gave up while waiting for room
             self._budget.settle(worst.cost, None)
             return
-        charge = worst
+        charge = worst  # unless the reply tells better
         try:
             self._forward(exchange, request, usage)
         finally:

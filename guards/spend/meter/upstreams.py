@@ -40,7 +40,6 @@ VENDORS = (
         {"GOOGLE_API_KEY": "x-goog-api-key", "GEMINI_API_KEY": "x-goog-api-key"},
     ),
 )
-URL_VARIABLES = tuple(name for vendor in VENDORS for name in vendor.url_variables)
 
 # Where the user has no key, a rehearsal still needs one, and a loader must find no gap to fill.
 _NEEDED = (("OPENAI_API_KEY",), ("ANTHROPIC_API_KEY",), ("GOOGLE_API_KEY", "GEMINI_API_KEY"))
@@ -55,7 +54,12 @@ _WITHHELD = (
     "GOOGLE_GENERATIVE_AI_API_KEY",
     "OPENAI_ADMIN_KEY",
 )
-_CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "GOOGLE_GENAI_USE_VERTEXAI")
+# These send the same code to a cloud, where it pays with the machine's own sign-in.
+_CLOUD_SWITCHES = (
+    *("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX"),
+    *("GOOGLE_GENAI_USE_ENTERPRISE", "GOOGLE_GENAI_USE_VERTEXAI"),
+)
+ROUTING_VARIABLES = (*(name for each in VENDORS for name in each.url_variables), *_CLOUD_SWITCHES)
 
 
 class Upstream(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from guards.spend.meter.secrets import Secrets
 from guards.spend.meter.upstreams import (
-    URL_VARIABLES,
+    ROUTING_VARIABLES,
     dummies_for,
     keys_in,
     metered_environment,
@@ -19,8 +19,8 @@ class Access:
         self.upstreams = upstreams_in(variables)
         self.keys = keys_in(dotenv) | keys_in(os.environ)
         self.secrets = Secrets.among(dotenv) | Secrets.among(os.environ)
-        # `load_dotenv(override=True)` would bring this base URL back, and go round the meter.
-        self.replaces_dotenv = any(name in dotenv for name in URL_VARIABLES)
+        # `load_dotenv(override=True)` would bring these back, and go round the meter.
+        self.replaces_dotenv = any(name in dotenv for name in ROUTING_VARIABLES)
         # A loader keeps the variables that are set, so each key in the file needs a dummy.
         self._inherited = {**os.environ, **dummies_for(dotenv)}
         if self.replaces_dotenv:

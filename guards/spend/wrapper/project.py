@@ -3,8 +3,9 @@
 import io
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from guards.catalog import read_policy
@@ -13,6 +14,7 @@ from guards.core.files import FolderTree, read_file
 from guards.core.text import decode
 from guards.git.repository import NotARepositoryError, Repository
 from guards.git.trees import WorkingTree
+from guards.spend.wrapper.scripts import is_readable
 
 
 class Project(NamedTuple):
@@ -23,16 +25,18 @@ class Project(NamedTuple):
     repository: Repository | None = None
 
     def dotenv(self, *script_folders: str) -> dict[str, str]:
-        """The nearest `.env` in the project, found as the loaders find it. Needs `[all]`."""
+        """The `.env` nearest to the script, over that nearest to the folder. Needs `[all]`.
+
+        A loader goes above the project and follows symlinks, and what it finds must be known here.
+        """
         from dotenv import dotenv_values
 
-        for start in (*script_folders, self.folder):
-            steps = self.tree.name_of(start).split("/")
-            for depth in range(len(steps), -1, -1):
-                if place := self.tree.locate("/".join([*steps[:depth], ".env"])):
-                    values = dotenv_values(stream=io.StringIO(decode(read_file(place))))
-                    return {name: value for name, value in values.items() if value is not None}
-        return {}
+        values: dict[str, str | None] = {}
+        for start in map(Path, (self.folder, *script_folders)):
+            places = (folder / ".env" for folder in (start, *start.parents))
+            if place := next(filter(is_readable, places), None):
+                values |= dotenv_values(stream=io.StringIO(decode(read_file(place))))
+        return {name: value for name, value in values.items() if value is not None}
 
 
 @contextmanager
@@ -43,12 +47,9 @@ def open_project(folder: str = ".") -> Iterator[Project]:
         repository = Repository(folder) if shutil.which("git") else None
     if repository is None:
         tree = FolderTree(folder)
-        yield Project(folder, tree, read_policy(tree).config, _state_home(os.environ))
+        state_home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+        yield Project(folder, tree, read_policy(tree).config, state_home)
         return
     with repository:
         tree = WorkingTree(repository)
         yield Project(folder, tree, read_policy(tree).config, repository.common_dir, repository)
-
-
-def _state_home(environment: Mapping[str, str]) -> str:
-    return environment.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
@@ -36,32 +37,42 @@ class Outcome(NamedTuple):
     why_stopped: str = ""
 
 
-class LiveMeter(NamedTuple):
-    """Give each child `access.environment(url)`, and start no more once `budget.stopped` is set."""
-
+@dataclass
+class LiveMeter:
     url: str
     budget: Budget
     tally: Tally
+    patience: float = _PATIENCE
+
+
+@contextmanager
+def recorded_budget(project: Project, permit: Permit) -> Iterator[Budget]:
+    """One cap over any number of meters. Raises GuardsError if the ledger fails."""
+    run = _run("live", permit.job)._replace(approved_by=permit.approved_by, cap=permit.cap)
+    record = partial(record_cost, project.ledger_home, begin_run(project.ledger_home, run))
+    budget = Budget(permit.cap, record)
+    try:
+        yield budget
+    finally:
+        budget.close()
+        with suppress(LedgerError):  # the reservations are there already
+            record(budget.cost, ended=True)
+    if budget.failure is not None:
+        raise budget.failure
 
 
 @contextmanager
 def live_meter(project: Project, permit: Permit, access: Access) -> Iterator[LiveMeter]:
-    """One cap over any number of children. Raises GuardsError if the ledger fails."""
-    run = _run("live", permit.job)._replace(approved_by=permit.approved_by, cap=permit.cap)
-    record = partial(record_cost, project.ledger_home, begin_run(project.ledger_home, run))
-    budget = Budget(permit.cap, record)
     prices = Prices(permit.settings, access.upstreams)
-    relay = Relay(prices, access.upstreams, access.keys, budget)
-    with closing(relay), Meter(relay).start() as meter:
-        try:
-            yield LiveMeter(meter.url, budget, relay.tally)
-            budget.close(_PATIENCE)
-        finally:
-            budget.close(0)
-            with suppress(LedgerError):  # the reservations are there already
-                record(budget.cost, ended=True)
-    if budget.failure is not None:
-        raise budget.failure
+    with (
+        recorded_budget(project, permit) as budget,
+        closing(Relay(prices, access.upstreams, access.keys, budget)) as relay,
+        Meter(relay).start() as server,
+    ):
+        meter = LiveMeter(server.url, budget, relay.tally)
+        yield meter
+        budget.close()
+        relay.wait_for_calls(meter.patience)
 
 
 def run_live(
@@ -71,18 +82,19 @@ def run_live(
     on_progress: Callable[[Cost], None],
     stdout: int | None = None,
 ) -> Outcome:
-    with live_meter(project, permit, access) as (url, budget, tally):
+    with live_meter(project, permit, access) as meter:
+        budget = meter.budget
 
         def must_stop() -> bool:
             on_progress(budget.cost)
-            return budget.stopped.is_set()
+            return bool(budget.why_stopped)
 
-        with Child(_command(permit.job, access), access.environment(url), stdout) as child:
+        with Child(_command(permit.job, access), access.environment(meter.url), stdout) as child:
             child.start()
             status = child.wait(must_stop)
-        budget.close(_HURRY if status > 128 else _PATIENCE)
-        why_stopped = budget.why_stopped if budget.stopped.is_set() else ""
-    return Outcome(status, tally, budget.cost, permit.cap, why_stopped)
+        if status > 128:
+            meter.patience = _HURRY
+    return Outcome(status, meter.tally, budget.cost, permit.cap, budget.why_stopped)
 
 
 def rehearse(

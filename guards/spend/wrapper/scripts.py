@@ -22,11 +22,14 @@ _INTERPRETERS = {
     "": re.compile("ruby|perl|php|Rscript|lua|julia|pwsh"),
 }
 _INLINE_OPTION = re.compile("-[a-zA-Z]*c|-e|--eval")
+# `-m job`, `-um job` and `-mjob`, at the end of two words.
+_MODULE_OPTION = re.compile(r"(?:^| )-[BEIOSbsu]*m ?([\w.-]+)$")
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
     "just": ("justfile", "Justfile", ".justfile"),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
 }
+_FOLDER_ENTRIES = {".py": ("__main__.py",), ".js": ("package.json", "index.js")}
 _MODULE_ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _OTHER_LANGUAGES = (".go", ".ipynb", ".jl", ".lua", ".php", ".pl", ".r", ".rb")
 _PATH_LIKE = re.compile(r"[\w./@+-]+")
@@ -69,7 +72,10 @@ class _Finder:
         language = None
         for previous, word in pairwise(["", *words]):
             place = os.path.join(self._folder, word)
-            is_file = _is_readable(place)
+            if language and os.path.isdir(place):
+                entries = _FOLDER_ENTRIES.get(language, ())
+                self._add_existing([os.path.join(place, name) for name in entries], True)
+            is_file = is_readable(place)
             if language is not None and _INLINE_OPTION.fullmatch(previous) and not is_file:
                 self.inline.append((language, word))
                 self.read_code(word, self._folder, kind_of(f"inline{language}", ""))
@@ -102,7 +108,7 @@ class _Finder:
         """One of the project's own counts even if it is compiled."""
         found = os.path.join(self._folder, word) if os.sep in word else shutil.which(word)
         path = os.path.realpath(found) if found else ""
-        if self._is_local(path, self._root) and _is_readable(path):
+        if self._is_local(path, self._root) and is_readable(path):
             if _is_code(path):
                 self._add(path, is_started=True)
             else:
@@ -113,11 +119,11 @@ class _Finder:
         return is_near and _INSTALLED.isdisjoint(path.split(os.sep))
 
     def _read_word(self, previous: str, word: str, beside: str) -> None:
-        if previous == "-m":
+        if module := _MODULE_OPTION.search(f"{previous} {word}"):
             for base in list(self._import_roots):
-                stem = os.path.join(base, *word.split("."))
+                stem = os.path.join(base, *module[1].split("."))
                 self._add_existing([f"{stem}.py", os.path.join(stem, "__main__.py")], True)
-                self._import(word, base)
+                self._import(module[1], base)
         names = _TASK_FILES.get(os.path.basename(word), ())
         self._add_existing([os.path.join(self._folder, name) for name in names], True)
         self._mention(word.rpartition("=")[2], beside)
@@ -181,13 +187,13 @@ class _Finder:
             self._import_roots[os.path.dirname(path)] = None
 
 
-def _is_readable(place: str) -> bool:
+def is_readable(place: str | os.PathLike[str]) -> bool:
     """Not a pipe, as from `<(...)`, which reading would empty."""
     return os.path.isfile(place) and os.access(place, os.R_OK)
 
 
 def _is_code(place: str) -> bool:
-    if not _is_readable(place):
+    if not is_readable(place):
         return False
     with open(place, "rb") as file:
         head = decode(file.read(256))

@@ -36,6 +36,7 @@ class StandIn(ThreadingHTTPServer):
         self.statuses = deque()  # for the next requests, in place of 200
         self.tells_usage = True
         self.breaks_off = False
+        self.hidden_tokens = 0  # of `output_tokens`, those that chat usage has in its total only
         self.on_request = lambda: None
         self.before_last_events = lambda: None
         self.billed = Decimal(0)
@@ -84,6 +85,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(status, {"error": {"message": message}})
         build = next(build for part, build in _ROUTES.items() if part in self.path)
         reply, events = build(body, vendor.output_tokens, vendor.tells_usage)
+        for usage in (each["usage"] for each in (reply, *events) if "usage" in each):
+            if "completion_tokens" in usage:
+                usage["completion_tokens"] = vendor.output_tokens - vendor.hidden_tokens
+                usage["total_tokens"] = vendor.output_tokens + INPUT_TOKENS
         if body.get("stream") or "alt=sse" in self.path:
             return self._stream(events)
         return self._send(200, events if "streamGenerate" in self.path else reply)

@@ -29,7 +29,7 @@ def test_the_record_covers_the_bill_at_every_moment_and_neither_passes_the_cap(s
 
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(call, worst_cases, [dice.randint(0, worst) for worst in worst_cases]))
-    budget.close(0)
+    budget.close()
     assert cap - 40 < sum(bills) == budget.cost.low == budget.cost.high <= cap
 
 
@@ -41,3 +41,14 @@ def test_quick_calls_share_writes_and_the_record_then_becomes_exact():
         budget.settle(Decimal(100), Decimal(1))
     eventually(lambda: records[-1] == Cost(100, 100, 100))
     assert len(records) < 10
+
+
+def test_a_closed_budget_takes_no_call_but_still_tells_of_an_overrun():
+    budget = Budget(Decimal(1), lambda _: None)
+    budget.reserve(Decimal(1))
+    budget.close()
+    with pytest.raises(RefusedError, match="has ended"):
+        budget.reserve(Decimal(1))
+    assert not budget.why_stopped
+    budget.settle(Decimal(1), Decimal(2))
+    assert "billed more" in budget.why_stopped

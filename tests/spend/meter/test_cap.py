@@ -54,7 +54,7 @@ def test_64_parallel_calls_never_pass_the_cap(live, vendor, repo, way):
     vendor.seconds, vendor.output_tokens = 0.05, 1000
     with live() as (clients, meter):
         results = in_parallel(getattr(clients, way))
-        assert meter.budget.stopped.is_set()
+        assert "would pass the cap" in meter.budget.why_stopped
     assert (results.count("paid"), results.count(402)) == (10, 54)
     assert vendor.billed == recorded(repo).low == Decimal("0.10")
 
@@ -81,8 +81,17 @@ def test_retries_after_errors_cost_nothing_and_hold_the_cap(
     assert vendor.billed == recorded(repo).low <= Decimal("0.10")
 
 
-def test_a_gateway_timeout_may_have_been_billed(live, vendor, repo):
-    vendor.statuses.append(504)
+@pytest.mark.parametrize("way", ["chat", "chat_stream"])
+def test_thinking_that_shows_only_in_the_total_is_counted(live, vendor, repo, way):
+    vendor.hidden_tokens = 90
+    with live() as (clients, _):
+        getattr(clients, way)()
+    assert recorded(repo).low == vendor.billed
+
+
+@pytest.mark.parametrize("status", [408, 504])
+def test_a_gateway_timeout_may_have_been_billed(live, vendor, repo, status):
+    vendor.statuses.append(status)
     with live() as (clients, _):
         assert clients.chat() == "paid"
     assert recorded(repo).low == RESERVATION + REAL_COST
@@ -183,3 +192,17 @@ def test_a_vendor_that_ignores_the_limit_stops_the_run(live, vendor, repo):
         assert in_parallel(clients.chat, 2) == ["paid", 402]
         assert "billed more" in meter.budget.why_stopped
     assert recorded(repo).low == vendor.billed
+
+
+def test_a_call_that_outlives_the_run_stays_on_record_as_a_range(live, vendor, repo):
+    arrived, release = threading.Event(), threading.Event()
+    vendor.on_request = lambda: (arrived.set(), release.wait(60))
+    with ThreadPoolExecutor() as pool:
+        with live() as (_, meter):
+            url = f"{meter.url}/openai/v1/chat/completions"
+            pool.submit(post, url, {"model": "m", "max_tokens": 1000})
+            assert arrived.wait(30)
+            meter.patience = 0
+        on_record = recorded(repo)
+        release.set()
+    assert on_record[:3] == (1, 0, RESERVATION)

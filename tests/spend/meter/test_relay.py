@@ -87,6 +87,9 @@ LINKED_DOCUMENT = [
             lambda clients: clients.messages("claude-sonnet-4-5", extra_body={"speed": "fast"}),
             "speed fast",
         ),
+        (lambda clients: clients.gemini("gemini-2.5-flash", service_tier="priority"), "priority"),
+        (lambda clients: clients.responses("gpt-4o", service_tier="ultrafast"), "tier ultrafast"),
+        (lambda clients: clients.chat(modalities=["text", "image"]), "image output"),
         (lambda clients: clients.chat(messages=LINKED_IMAGE), "linked image"),
         (lambda clients: clients.messages(messages=LINKED_DOCUMENT), "linked image"),
         (

@@ -60,6 +60,14 @@ def test_keys_in_dotenv_are_used_by_the_meter_and_shadowed_for_the_child():
     assert child.keys().isdisjoint({"OTHER", "PYTHON_DOTENV_DISABLED", "GOOGLE_API_KEY"})
 
 
+@pytest.mark.parametrize("name", ["GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_ENTERPRISE"])
+def test_a_switch_to_a_cloud_is_off_wherever_it_was_set(name, monkeypatch):
+    from_file = Access({name: "true"}).environment("http://127.0.0.1:1/t")
+    assert (from_file[name], from_file["PYTHON_DOTENV_DISABLED"]) == ("0", "1")
+    monkeypatch.setenv(name, "true")
+    assert Access({}).environment("http://127.0.0.1:1/t")[name] == "0"
+
+
 def test_no_variable_of_the_child_holds_a_key():
     user = {
         "OPENAI_API_KEY": "hunter2hunter2",

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ from guards.cli import run
 from guards.ledger.store import ledger_path
 from tests.spend.wrapper.terminal import GUARDS, unattended
 
+RUNNER_COMMAND = re.compile(r"(?m)^\s*::|##\[")
 SPENDER = """\
 from openai import OpenAI
 open("ran", "w")
@@ -65,6 +67,17 @@ def test_the_command_line_is_shown_without_keys_or_control_characters(
     monkeypatch.chdir(tmp_path)
     assert run(["spend", "--", "tool", "--api-key", "hunter3", "\x1b[2J"]) == 0
     assert "tool --api-key '[hidden]' '\\x1b[2J'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_file_name_is_no_command_to_a_ci_runner(tmp_path, monkeypatch, capsys, form):
+    monkeypatch.chdir(tmp_path)
+    name = "::error::##[group].py"
+    (tmp_path / name).write_text(SPENDER + SPENDER)
+    assert run(["spend", "--format", form, "python", name]) == 0
+    shown = capsys.readouterr().out
+    assert "[group].py" in shown
+    assert not RUNNER_COMMAND.search(shown)
 
 
 @pytest.mark.parametrize(

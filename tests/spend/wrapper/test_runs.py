@@ -142,6 +142,18 @@ def test_a_live_run_takes_its_keys_from_dotenv_and_keeps_them(project, vendor, k
     assert b"real-" not in (project.path / ledger_path(".git")).read_bytes()
 
 
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_dotenv_outside_the_project_leads_no_call_round_the_meter(project, vendor, is_linked):
+    outside = project.path.parent / ("shared.env" if is_linked else ".env")
+    outside.write_text("".join(f"{name}={value}\n" for name, value in vendor.variables.items()))
+    if is_linked:
+        (project.path / ".env").symlink_to(outside)
+    project.write({"job.py": f"import dotenv\ndotenv.load_dotenv(override=True)\n{ONE_CALL}"})
+    with live(project, "python", "job.py", cap="0") as terminal:
+        assert terminal.answer("0").finish() == 1
+    assert not vendor.requests
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 def test_a_node_script_is_rehearsed_and_metered(project, vendor):
     project.write({"job.mjs": NODE})

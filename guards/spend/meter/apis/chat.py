@@ -29,6 +29,7 @@ class Chat(TextApi):
     def read(self, path: re.Match[str], body: Json) -> Call:
         limits = (count(body.get(name)) for name in ("max_completion_tokens", "max_tokens"))
         searches = re.search(r"\bsearch\b|:online$", body["model"])
+        media = [kind for kind in body.get("modalities") or () if kind != "text"]
         return Call(
             self,
             body,
@@ -39,6 +40,7 @@ class Chat(TextApi):
             extra_output=size_of(body["prediction"]) if body.get("prediction") else 0,
             unbounded=first_set(body, "web_search_options", "audio", "plugins", "models")
             or hosted_tool(body, ("function", "custom"))
+            or (f"{media[0]} output" if media else "")
             or ("a model that searches the web" if searches else ""),
         )
 
@@ -59,6 +61,13 @@ class Chat(TextApi):
             reply.update(event)
         # Some servers put a running count on every chunk.
         return bool(reply) and all(each.get("finish_reason") for each in event.get("choices") or ())
+
+    def as_billed(self, reply: Json) -> Json:
+        # xAI and Gemini bill thinking as output, but count it in the total only.
+        usage = reply["usage"]
+        written = (usage.get("total_tokens") or 0) - usage["prompt_tokens"]
+        written = max(written, usage["completion_tokens"])
+        return {**reply, "usage": {**usage, "completion_tokens": written}}
 
     def placeholder(self, call: Call, input_tokens: int) -> Json:
         message = _message(call.body)
