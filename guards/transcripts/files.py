@@ -1,5 +1,6 @@
 """Finding transcripts, and streaming each one's turns whatever its vendor."""
 
+import codecs
 import io
 import json
 import os
@@ -24,19 +25,31 @@ _JSON_VENDORS = {
 }
 _HEAD_BYTES = 4096
 _PROGRESS_LENGTH = 2**20
+_AS_LATIN = "guards-as-latin"
+
+
+def _as_latin(error: UnicodeError) -> tuple[str, int]:
+    """A stream cannot start again in another encoding, so it changes for the stray bytes only."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_LATIN, _as_latin)
 
 
 def find_transcripts(places: Iterable[str]) -> list[str]:
     """Each file once. A subagent's prompts are no person's, so its folder is left out."""
     found: list[str] = []
+    unlisted: list[OSError] = []
     for place in places:
         if not os.path.exists(place):
             raise GuardsError(f"{place}: no such file or folder")
         if os.path.isfile(place):
             found.append(place)
-        for folder, subfolders, names in os.walk(place):
+        for folder, subfolders, names in os.walk(place, onerror=unlisted.append):
             subfolders[:] = sorted(set(subfolders) - {"subagents", ".git", "node_modules"})
             found += filter(_may_be_transcript, (os.path.join(folder, n) for n in sorted(names)))
+    found += (error.filename for error in unlisted if os.path.isdir(error.filename))  # as unread
     return list({os.path.realpath(path): path for path in found}.values())
 
 
@@ -118,7 +131,8 @@ class Transcript:
             with open(self.path, "rb") as file:
                 source = _decompressed(file) if self.path.lower().endswith(".zst") else file
                 encoding = encoding_of(source.peek(64)[:64])
-                with io.TextIOWrapper(source, encoding, "replace") as text:
+                errors = _AS_LATIN if encoding.startswith("utf-8") else "replace"
+                with io.TextIOWrapper(source, encoding, errors) as text:
                     yield from self._bounded_lines(text, file)
         # Each decompressor has an error class of its own.
         except Exception as error:

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import tracemalloc
 
@@ -61,6 +62,27 @@ def test_every_vendor_gives_the_same_turns(tmp_path, name, form):
     ]
     assert "retry()" in first.parts["written"]
     assert (transcript.vendor, transcript.skipped) == (name.split("/")[0], 0)
+
+
+def test_text_in_a_windows_code_page_is_read(tmp_path):
+    prompt = "That\u2019s the wrong caf\xe9."
+    history = TRANSCRIPTS["aider/.aider.chat.history.md"].replace(CORRECT, prompt)
+    (path,) = save(tmp_path, {".aider.chat.history.md": history.encode("cp1252")})
+    assert [turn.prompt.text for turn in Transcript(path).turns()] == [ASK, prompt]
+
+
+def test_a_folder_that_cannot_be_listed_is_named(tmp_path, monkeypatch):
+    closed, scandir = tmp_path / "closed", os.scandir
+    closed.mkdir()
+
+    def refusing(folder):  # root ignores a folder's mode
+        if folder == str(closed):
+            raise PermissionError(13, "Permission denied", folder)
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    found = survey(save(tmp_path, {"a.jsonl": CLAUDE}))
+    assert (found.files, [each.path for each in found.unread]) == (1, [str(closed)])
 
 
 def test_all_vendors_together(tmp_path):
