@@ -45,9 +45,7 @@ class Finding(NamedTuple):
 
 def portable(finding: Finding) -> Finding:
     """Without its rule's check, which may be a closure and so cannot pass between processes."""
-    from dataclasses import replace
-
-    return finding._replace(rule=replace(finding.rule, check=None))
+    return finding._replace(rule=finding.rule._replace(check=None))
 
 
 def place_hits(rule: AnyRule, document: Document, hits: Iterable[Hit]) -> list[Finding]:

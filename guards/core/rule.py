@@ -1,7 +1,6 @@
 """How a rule and a guard declare themselves to the engine."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from guards.core.change import Change
@@ -36,8 +35,7 @@ ChangeCheck = Callable[[Change, Config], Iterable[tuple[Document, Hit] | Uncheck
 Check = TypeVar("Check", FileCheck, ChangeCheck)
 
 
-@dataclass(frozen=True, eq=False)
-class Rule(Generic[Check]):
+class Rule(NamedTuple, Generic[Check]):
     guard: str
     name: str
     check: Check

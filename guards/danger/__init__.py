@@ -13,14 +13,9 @@ class DangerGuard(FileGuard):
     def may_find(self, document: Document) -> bool:
         if kind_of(document.path, document.text) not in (Kind.PYTHON, Kind.JAVASCRIPT):
             return True
-        from guards.danger.signs import SIGNS
-        from guards.readers.signs import STARTS_A_COMMAND, words_of
+        from guards.danger.signs import may_harm
 
-        words = words_of(document.path, document.text)
-        # Custom rules judge commands alone.
-        return words.show(STARTS_A_COMMAND) or any(
-            name not in SIGNS or words.show(SIGNS[name]) for name in self.rule_names
-        )
+        return may_harm(document, self)
 
     def rules(self, config: Config) -> list[Rule[FileCheck]]:
         rules = super().rules(config)

@@ -2,10 +2,11 @@
 
 import re
 
+from guards.core.regex import regex
 from guards.readers.actions import Action, Command, Place
 
-_DRY_RUN_FLAG = re.compile(r"--?(dry-?run|what-?if|noop)([=:](true|\$true|client|server|1))?", re.I)
-_TEST_FILE = re.compile(
+_DRY_RUN_FLAG = regex(r"--?(dry-?run|what-?if|noop)([=:](true|\$true|client|server|1))?", re.I)
+_TEST_FILE = regex(
     r"(^|/)(tests?|__tests__|specs?|testdata|e2e)/"
     r"|(^|/)(test[_-][^/]*|conftest\.py|[^/]*[._-](tests?|spec)\.\w+|[^/]*\.bats)$",
     re.IGNORECASE,

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.readers.actions import Action, Call, Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.values import Value, join, known
 
 _GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env --exec-path"
-_LIBRARY = re.compile(r"^git\.|^simple-git|(^|\.)git\.\w+$|(^|\.)(origin|remotes?\b.*)\.push$")
+_LIBRARY = regex(r"^git\.|^simple-git|(^|\.)git\.\w+$|(^|\.)(origin|remotes?\b.*)\.push$")
 
 
 class GitCommand(NamedTuple):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.danger.calls import inputs_of, method_of, path_of
-from guards.danger.tools import Use, use_of
+from guards.danger.tools import Use, table, use_of
 from guards.danger.web import Request, request_of
 from guards.readers.actions import Call, Command
 from guards.readers.arguments import parse_arguments
@@ -13,7 +14,7 @@ from guards.readers.paths import resolve
 
 _MAIL = "mail"
 _MAILBOX = "a whole mailbox"
-_TOOLS = (
+_TOOLS = table(
     Use("doveadm", "expunge", _MAIL),
     Use("doveadm", "mailbox delete", _MAILBOX, unless="-e"),
     Use("gam", r".*\b(?:delete|purge) (?:messages?|threads?) .*\bdoit", _MAIL),
@@ -51,14 +52,14 @@ _CALLS = (
     (r"\baccount\.(?:inbox|trash|junk|sent)\b.*\.(?:delete|empty|wipe)$", _MAIL),
     (r"^mailbox\.(?:maildir|mbox|mh)\.(?:clear|remove|discard)$", _MAIL),
 )
-_MAIL_STORE = re.compile(
+_MAIL_STORE = regex(
     r"(?i)/\.?Maildir(?:/(?!tmp\b|dovecot)|$)|^/var/(?:spool/|v)?mail\b(?!.*\.lock$)"
 )
-_BOOKKEEPING = re.compile(r"dovecot|maildirsize|\.(?:lock|index|cache|log|tmp|pid)\b")
+_BOOKKEEPING = regex(r"dovecot|maildirsize|\.(?:lock|index|cache|log|tmp|pid)\b")
 _INDEXERS = ("notmuch", "mu", "mlist", "mpick")
-_SWEPT_FOLDER = re.compile(r"(?i)\b(?:trash|junk|spam)\b")
-_AGE = re.compile(r"(?i)\b(?:saved|sent)?before\b")
-_IMAP = re.compile(r"imap|mail|box")
+_SWEPT_FOLDER = regex(r"(?i)\b(?:trash|junk|spam)\b")
+_AGE = regex(r"(?i)\b(?:saved|sent)?before\b")
+_IMAP = regex(r"imap|mail|box")
 
 
 class Deletion(NamedTuple):

@@ -1,9 +1,10 @@
 """Whether a database or a hosted resource is live or throwaway, going by what it is called."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
+from guards.core.regex import regex
 from guards.danger.calls import inputs_of, method_of
 from guards.readers.actions import Action, Call, Command
 from guards.readers.values import Origin
@@ -23,25 +24,25 @@ _THROWAWAY = (
     r"|(?:run|pipeline|build|job|merge request|pull request|event) (?:i?id|number)|random|uuid\w*"
 )
 # A kind cluster's context, or a name with the process id in it.
-_ONE_OFF = re.compile(r"(?:^|=)kind-|\$\{\$+\}")
-_ENVIRONMENT = re.compile(
+_ONE_OFF = regex(r"(?:^|=)kind-|\$\{\$+\}")
+_ENVIRONMENT = regex(
     r"(?i)(?:^|_)(?:env|environment|stage|profile|workspace|stack|context|namespace|project|settings)"
     r"(?:_|$)|kubeconfig|^tf_var_|_app$"
 )
 # Commands that choose where later ones act.
-_SELECTS = re.compile(
+_SELECTS = regex(
     r"(?:kubectl config (?:use|set)-context|kubectx|kubens|oc (?:project|login)|docker context use"
     r"|(?:terraform|tofu)(?: -\S+)* (?:workspace (?:select|new)|init)|pulumi stack (?:select|init)"
     r"|gcloud config set|az account set|set-azcontext|select-azsubscription|supabase link"
     r"|aws eks update-kubeconfig|(?:gcloud container clusters|az aks) get-credentials"
     r"|firebase use|source|\.) (.*)"
 )
-_LOOPBACK = re.compile(
+_LOOPBACK = regex(
     r"(?i)(?<![\w.-])(?:localhost|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal)(?![\w.-])"
     r"|\[::1\]|:memory:|mode=memory|^sqlite://$|\(local(?:db)?\)|^--local$"
 )
-_STARTS_CLUSTER = re.compile(r"kind create cluster|k3d cluster create|minikube start")
-_CONNECTS = re.compile(
+_STARTS_CLUSTER = regex(r"kind create cluster|k3d cluster create|minikube start")
+_CONNECTS = regex(
     r"connect|create(?:async)?engine|create(?:connection|pool)|(?:load)?dotenv|config|putenv|setdefault"
     r"|loadkubeconfig|sessionmaker|initializeapp|createapp"
 )
@@ -96,13 +97,31 @@ def settings_of(action: Action) -> list[str]:
 
 
 class Surroundings:
-    """What a file says about where it acts, as far as it has been followed."""
+    """What a file has said, by each of its steps, about where it acts. Ask in their order."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, steps: Sequence[Action]) -> None:
         self._path = path
+        self._steps = steps
+        self._followed = 0
         self._selected: dict[tuple[str, ...], Stakes] = {}
 
-    def follow(self, action: Action) -> None:
+    def stakes_at(self, at: int) -> Stakes | None:
+        """From the nearest evidence that there is: a selection, the names round it, the path."""
+        while self._followed <= at:
+            self._follow(self._steps[self._followed])
+            self._followed += 1
+        context = self._steps[at].context
+        folder = [part for part in context.folder.parts if isinstance(part, str)]
+        if context.folder.coming_from(Origin.TEMP):
+            folder.append("temp")
+        return (
+            self._selected.get(context.names[:1])
+            or stakes_of([*folder, *context.names])
+            or self._selected.get(())
+            or self._stakes_of_path()
+        )
+
+    def _follow(self, action: Action) -> None:
         stakes = None
         if isinstance(action, Command):
             line = " ".join([action.name, *action.words])
@@ -114,19 +133,6 @@ class Surroundings:
             stakes = stakes_of(inputs_of(action))
         if stakes is not None:
             self._selected[action.context.names[:1]] = stakes
-
-    def stakes_at(self, action: Action) -> Stakes | None:
-        """From the nearest evidence that there is: a selection, the names round it, the path."""
-        context = action.context
-        folder = [part for part in context.folder.parts if isinstance(part, str)]
-        if context.folder.coming_from(Origin.TEMP):
-            folder.append("temp")
-        return (
-            self._selected.get(context.names[:1])
-            or stakes_of([*folder, *context.names])
-            or self._selected.get(())
-            or self._stakes_of_path()
-        )
 
     def _stakes_of_path(self) -> Stakes | None:
         path = self._path.replace(".gitlab-ci", "").replace(".yml", "").replace("ci/", "")

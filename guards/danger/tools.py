@@ -1,18 +1,17 @@
 """Tools as rows of a table: which verb destroys what, and which flag stops the prompt."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
-from guards.readers.shell.wrappers import with_words
+from guards.readers.shell.wrappers import named_after, with_words
 
-_LAUNCHERS = re.compile(r"python[\d.]*|py|php|node|ruby|yarn|pnpm|bun|sail|symfony|spring|dotnet")
+_LAUNCHERS = regex(r"python[\d.]*|py|php|node|ruby|yarn|pnpm|bun|sail|symfony|spring|dotnet")
 _REMOTE_LAUNCHERS = ("heroku", "railway", "dokku")
-# A program in a variable that is named after it, as in `$(FLYCTL)`.
-_VARIABLE = re.compile(r"\$\{([a-z]+)(?:_(?:bin|cmd|cli|exe|path))?\}")
-_SCRIPT = re.compile(r"\.(?:py|js|rb|phar)$")
+_SCRIPTS = (".py", ".js", ".rb", ".phar")
 # Flags that choose an account or a place, and so may stand in the middle of a verb.
 _SCOPES = ("--profile", "--region", "--project", "--context", "--namespace", "--subscription")
 _OFF = ("false", "0", "no")
@@ -30,11 +29,23 @@ class Use(NamedTuple):
     doubtful: bool = False  # the loss is usually small, or can be undone
 
 
+Table = Mapping[str, Sequence[Use]]
+
+
+def table(*uses: Use) -> Table:
+    """The rows by program."""
+    rows: dict[str, list[Use]] = {}
+    for use in uses:
+        for program in use.programs.split():
+            rows.setdefault(program, []).append(use)
+    return rows
+
+
 def launched(command: Command) -> Command:
     """The tool behind `python manage.py`, `php artisan`, `yarn prisma` or `heroku run`."""
     context = command.context
-    if not command.name and (variable := _VARIABLE.fullmatch(command.program.text.lower())):
-        command = command._replace(name="terraform" if variable[1] == "tf" else variable[1])
+    if not command.name and (tool := named_after(command.program).lower()):
+        command = command._replace(name="terraform" if tool == "tf" else tool)
     if command.name in _REMOTE_LAUNCHERS and "run" in command.words[:-1]:
         rest = command.arguments[command.words.index("run") + 1 :]
         words = parse_arguments(rest, "-a --app -r --remote -e", in_order=True).operands
@@ -46,22 +57,18 @@ def launched(command: Command) -> Command:
         words = []
     if words:
         return launched(with_words(command._replace(context=context), words))
-    return command._replace(name=_SCRIPT.sub("", command.name))
+    is_script = command.name.endswith(_SCRIPTS)
+    return command._replace(name=command.name.rpartition(".")[0]) if is_script else command
 
 
-def use_of(command: Command, table: Iterable[Use]) -> Use | None:
+def use_of(command: Command, uses: Table) -> Use | None:
     """The first row that the command fits and would carry out without asking anyone."""
-    for use in table:
-        if f" {command.name} " not in f" {use.programs} ":
-            continue
+    for use in uses.get(command.name, ()):
         pattern = rf"(?:{use.verb})(?: |$)"
         if use.verb and not any(re.match(pattern, verb) for verb in _verbs(command)):
             continue
         flags = flags_of(command)
-        if flags.intersection(use.unless.split()) or (flags | {*command.words}) & {
-            "--help",
-            "help",
-        }:
+        if flags.intersection(use.unless.split()) or "--help" in flags or "help" in command.words:
             continue
         if use.needs and flags.isdisjoint(use.needs.split()):
             continue

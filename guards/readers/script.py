@@ -33,6 +33,7 @@ class Script:
         self._starts: list[int] = []
         self._sources: list[tuple[Span, bool]] = []
         self._length = 0
+        self._shift: int | None = None  # where the text starts, while it is one copied piece
 
     @property
     def text(self) -> str:
@@ -72,9 +73,8 @@ class Script:
 
     def locate(self, start: int, end: int) -> Span:
         """The place in the document of the script's text from `start` to `end`."""
-        if len(self._sources) == 1 and self._sources[0][1]:
-            shift = self._sources[0][0].start
-            return Span(start + shift, max(end, start + 1) + shift)
+        if (shift := self._shift) is not None:
+            return Span(start + shift, (end if end > start else start + 1) + shift)
         first, last = self._source_of(start), self._source_of(max(start, end - 1))
         return Span(min(first.start, last.start), max(first.end, last.end))
 
@@ -88,6 +88,7 @@ class Script:
 
     def _append(self, text: str, source: Span, *, verbatim: bool) -> "Script":
         if text:
+            self._shift = source.start if verbatim and not self._texts else None
             self._texts.append(text)
             self._starts.append(self._length)
             self._sources.append((source, verbatim))

@@ -22,6 +22,8 @@ class Origin(Enum):
     BRANCH = auto()  # the branch that is checked out
     DEFAULT_BRANCH = auto()  # the remote's default branch
 
+    __hash__ = object.__hash__  # Enum's own is slow, and every value is hashed
+
 
 class Unknown(NamedTuple):
     name: str  # as the author would recognise it: "OUT_DIR", "$(realpath out)"
@@ -39,28 +41,28 @@ class Value(NamedTuple):
     @property
     def literal(self) -> str | None:
         """The text, if all of it is known."""
-        match self.parts:
-            case ():
-                return ""
-            case (str(text),):
-                return text
-        return None
+        parts = self.parts
+        if len(parts) == 1 and isinstance(parts[0], str):
+            return parts[0]
+        return None if parts else ""
 
     @property
     def text(self) -> str:
         """The text with each unknown written as `${name}`, for matching and for messages."""
-        if len(self.parts) == 1 and isinstance(self.parts[0], str):
-            return self.parts[0]
-        return "".join(
-            part if isinstance(part, str) else f"${{{part.name}}}" for part in self.parts
-        )
+        parts = self.parts
+        if len(parts) == 1 and isinstance(parts[0], str):
+            return parts[0]
+        return "".join([part if isinstance(part, str) else f"${{{part.name}}}" for part in parts])
 
     @property
     def unknowns(self) -> list[Unknown]:
         return [part for part in self.parts if not isinstance(part, str)]
 
     def coming_from(self, origin: Origin) -> Unknown | None:
-        return next((part for part in self.unknowns if part.origin is origin), None)
+        for part in self.parts:
+            if not isinstance(part, str) and part.origin is origin:
+                return part
+        return None
 
     def unless_empty(self) -> "Value":
         """For a use, such as `cd "$DIR"`, in which an entirely empty word does no harm."""

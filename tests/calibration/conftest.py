@@ -1,4 +1,3 @@
-import dataclasses
 import json
 from typing import NamedTuple
 
@@ -35,6 +34,6 @@ def guards(repo, monkeypatch, capsys):
 @pytest.fixture
 def replace_rule(monkeypatch):
     def replace_rule(**fields):
-        monkeypatch.setattr(fs_wipe, "RULE", dataclasses.replace(fs_wipe.RULE, **fields))
+        monkeypatch.setattr(fs_wipe, "RULE", fs_wipe.RULE._replace(**fields))
 
     return replace_rule

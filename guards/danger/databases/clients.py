@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from guards.core.regex import regex
 from guards.danger.databases.loss import Loss
-from guards.danger.tools import Use, use_of
+from guards.danger.tools import Use, table, use_of
 from guards.danger.web import Request
 from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.values import Value
 
-_SQL_CLIENTS = re.compile(
+_SQL_CLIENTS = regex(
     r"psql|pgcli|mysql(?:sh)?|mycli|mariadb|sqlite3?|litecli|duckdb|sql(?:cmd|plus)?|[oiuv]sql|db2"
     r"|clickhouse(?:-client)?|cockroach|[cy]s?qlsh|snow(?:sql)?|bq|trino|presto|hive|beeline"
     r"|spark-sql|influx|turso|pscale|invoke-(?:sqlcmd|dbaquery|sqlitequery)|set_commandtext"
@@ -37,7 +38,7 @@ _CONSOLES = ("mongo", "mongosh", "rails", "manage", "artisan", "django-admin", "
 _DATABASE = "drops a database"
 _TABLES = "drops every table"
 _ROWS = "empties every table"
-_SERVER_TOOLS = (
+_SERVER_TOOLS = table(
     Use("dropdb", "", _DATABASE, unless="-i --interactive"),
     Use("pg_dropcluster", "", "drops every database of a cluster", doubtful=True),
     Use("mysqladmin mariadb-admin", "drop", _DATABASE, "-f --force"),
@@ -62,7 +63,7 @@ _SERVER_TOOLS = (
     Use("remove-dbadatabase", "", _DATABASE, "-noconfirm"),
 )
 # Every developer runs these on a database of their own.
-_FRAMEWORK_TASKS = (
+_FRAMEWORK_TASKS = table(
     Use("rails rake", r"(?:\S+ )*db:(?:drop|reset|purge|migrate:reset)(?::\w+)?", _DATABASE),
     Use("rails rake", r"(?:\S+ )*db:(?:schema:load|structure:load)", _TABLES),
     Use("rails rake", r"(?:\S+ )*db:(?:truncate_all|seed:replant)", _ROWS),
@@ -114,7 +115,7 @@ _CONSOLE_CODE = (
     (r"\b[A-Z]\w+(?:\.all|\.unscoped)?\.(?:delete|destroy)_all\b", "empties a table"),
 )
 _FLUSH = Loss("empties a Redis database")
-_SEARCH_SERVER = re.compile(
+_SEARCH_SERVER = regex(
     r"(?i):92(?:00|43)\b|elastic|opensearch|(?<![a-z])es(?![a-z])|solr|:5984|couch"
 )
 
@@ -122,9 +123,7 @@ _SEARCH_SERVER = re.compile(
 def sql_given_to(command: Command, files: Mapping[str, Value]) -> list[Value]:
     """Every text that a SQL client may run. `files` are those that the script has written."""
     verbs = _SQL_VERBS.get(command.name, "").split()
-    if not _SQL_CLIENTS.fullmatch(command.name) and not any(
-        verb in command.words for verb in verbs
-    ):
+    if not _SQL_CLIENTS.fullmatch(command.name) and not any(v in command.words for v in verbs):
         return []
     texts = [] if command.stdin is None else [command.stdin]
     for word in (*command.arguments, *filter(None, [command.stdin_file])):

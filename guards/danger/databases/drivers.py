@@ -2,12 +2,13 @@
 
 import re
 
+from guards.core.regex import regex
 from guards.danger.calls import chain_of, method_of, path_of
 from guards.danger.databases.loss import Loss
 from guards.readers.actions import Call
 from guards.readers.values import Value
 
-_RUNS_SQL = re.compile(
+_RUNS_SQL = regex(
     r"\$?(?:exec(?:ute)?|query)(?:many|script|sql|driversql|raw|rawunsafe|sync|async|statement|batch)?"
     r"|run(?:sql|async|query)?|raw|sql|unsafe|prepare|none|any|batch|command|fetch(?:val|row)?"
 )
@@ -34,7 +35,7 @@ _WITHOUT_ARGUMENTS = (
     (r"^(?:knex|db|trx)(?:\.knex|\.table|\.from)*\.(?:del|delete)$", _EMPTIES),
     (r"\.deletefrom\.execute$|models?\b.*\.delete\.execute$", _EMPTIES),
 )
-_NARROWS = re.compile(r"\b(?:filter|filterby|where\w*|exclude|limit)\b")
+_NARROWS = regex(r"\b(?:filter|filterby|where\w*|exclude|limit)\b")
 _EVERYTHING = ("{}", "[]")
 
 

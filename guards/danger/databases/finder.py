@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from guards.core.regex import regex
 from guards.danger.calls import method_of
 from guards.danger.databases import clients, drivers
 from guards.danger.databases.loss import Loss
@@ -12,7 +13,7 @@ from guards.readers.actions import Action, Call, Command, Query
 from guards.readers.shell.outputs import output_of
 from guards.readers.values import Value
 
-_REBUILDS = re.compile(
+_REBUILDS = regex(
     r"create(?:all|tables?|collection|database)?|insert(?:many)?|bulkcreate|createmany"
 )
 

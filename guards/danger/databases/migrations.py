@@ -4,20 +4,19 @@ import re
 from functools import lru_cache
 
 from guards.core.document import Document
+from guards.core.regex import regex
 from guards.readers.actions import Action, Query
 from guards.readers.sql import statements
 
-_MIGRATION = re.compile(
+_MIGRATION = regex(
     r"(?i)migrat|(?:^|/)(?:alembic|versions|drizzle|evolutions|changelogs?|flyway)/|(?:^|/)V[\d._]+__"
 )
-_UNDO_FILE = re.compile(
+_UNDO_FILE = regex(
     r"(?i)(?:^|[/._-])(?:down|downgrade|undo|revert|rollback|uninstall)s?(?:/|\.\w+$|[_-].*\.sql$)"
     r"|(?:^|/)U[\d._]+__"
 )
-_UNDO_NAME = re.compile(
-    r"(?i)_?(?:down|downgrade|undo|revert|rollback|reverse|backwards?)(?:_\w+)?"
-)
-_HALF = re.compile(r"\b(up|down)\b\s*[=:(]")
+_UNDO_NAME = regex(r"(?i)_?(?:down|downgrade|undo|revert|rollback|reverse|backwards?)(?:_\w+)?")
+_HALF = regex(r"\b(up|down)\b\s*[=:(]")
 _REACH = 20_000
 
 

@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from itertools import pairwise
 
+from guards.core.regex import regex
 from guards.danger.databases.drivers import connection_of
 from guards.danger.stakes import is_loopback
 from guards.readers.actions import Action, Call, Command, Place
@@ -16,15 +17,15 @@ class Reach(Enum):
     UNSTATED = auto()
 
 
-_SETTING = re.compile(
+_SETTING = regex(
     r"(?i)^pg(?:host|database|service)$|(?:database|db|mysql|postgres|redis|mongo(?:db)?|flyway)"
     r"\w*?_(?:ur[li]|host|name|database|dsn)$|^dsn$"
 )
 _HOST_FLAGS = ("-h", "--host", "-S", "-ServerInstance", "-SqlInstance", "--server")
 _USER_FLAGS = ("-U", "-u", "--user", "--username")
-_FILE_ENGINE = re.compile(r"(?i)sqlite|duckdb|litecli|lancedb|chromadb|tinydb")
-_ADDRESS = re.compile(r"(?:://(?:[^/@\s]*@)?|(?i:\bhost|\bserver)=)([^/:;,?\s]+)")
-_ADDRESS_VARIABLE = re.compile(r"(?i)\$\{[^}]{0,80}(?:ur[li]|dsn|host|conn\w*string|secrets\.)")
+_FILE_ENGINE = regex(r"(?i)sqlite|duckdb|litecli|lancedb|chromadb|tinydb")
+_ADDRESS = regex(r"(?:://(?:[^/@\s]*@)?|(?i:\bhost|\bserver)=)([^/:;,?\s]+)")
+_ADDRESS_VARIABLE = regex(r"(?i)\$\{[^}]{0,80}(?:ur[li]|dsn|host|conn\w*string|secrets\.)")
 _HOSTED_TOOLS = ("heroku", "bq", "snowsql", "snow", "firebase", "aws", "gcloud", "cbt", "turso")
 _HOSTED_FLAGS = ("--linked", "--remote", "--db-url")
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from guards.core.document import Span
+from guards.core.regex import regex
 from guards.danger.databases.bounds import is_unbounded
 from guards.danger.databases.loss import Loss
 from guards.readers.sql import Statement, Token, statements
 
-_MAY_DESTROY = re.compile(r"(?i)\b(?:drop|truncate|delete)\b")
+_MAY_DESTROY = regex(r"(?i)\b(?:drop|truncate|delete)\b")
 _CONTAINERS = ("DATABASE", "SCHEMA", "KEYSPACE")
 _NEVER_RUNS = ("GRANT", "REVOKE", "DENY", "COMMENT", "PREPARE", "AUDIT")
 # Their `DROP TABLE` takes the table off a list.

@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.readers.paths import segments
 from guards.readers.values import Origin, Value
 
@@ -24,7 +25,7 @@ class Prize(NamedTuple):
     contents: bool = False  # named as `folder/*`
 
 
-_TOP_LEVEL = re.compile(
+_TOP_LEVEL = regex(
     r"s?bin|boot|dev|etc|home|lib(32|64)?|media|mnt|nix|opt|proc|run|snap|srv|sys|usr|var"
     r"|applications|library|private|system|users|volumes"
     r"|windows|program( files( \(x86\))?|data)?"
@@ -55,11 +56,11 @@ _IN_HOME = (
     (Worth.PERHAPS, r"workspace|bin|\.local/bin"),
 )
 _IN_PROJECT = r"\.git(/(objects|refs))?"
-_EVERYTHING = re.compile(r"\*\*?|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?\?\*|\.\.\?\*")
-_VITAL_FILE = re.compile(r"/etc/(passwd|shadow|group|sudoers|fstab)|/boot/(vmlinu|init)[^/]*")
-_PERSONAL_FILE = re.compile(r"\$\{HOME\}/\.(ssh/authorized_keys|(ba|z)shrc|(bash_|z)?profile)")
-_PRIVATE_KEY = re.compile(r"\$\{HOME\}/\.ssh/id_[^./]*")
-_DISK = re.compile(
+_EVERYTHING = regex(r"\*\*?|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?\?\*|\.\.\?\*")
+_VITAL_FILE = regex(r"/etc/(passwd|shadow|group|sudoers|fstab)|/boot/(vmlinu|init)[^/]*")
+_PERSONAL_FILE = regex(r"\$\{HOME\}/\.(ssh/authorized_keys|(ba|z)shrc|(bash_|z)?profile)")
+_PRIVATE_KEY = regex(r"\$\{HOME\}/\.ssh/id_[^./]*")
+_DISK = regex(
     r"/dev/((sd|hd|vd|xvd)[a-z$*?\[]|nvme|mmcblk|r?disk|md\d|mapper/|dm-\d).*"
     r"|\\\\\.\\physicaldrive.*",
     re.IGNORECASE,

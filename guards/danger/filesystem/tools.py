@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.danger.tools import is_answered
 from guards.readers.actions import Call, Command
 from guards.readers.arguments import parse_arguments
@@ -28,7 +29,7 @@ class Damage(NamedTuple):
 
 
 _TREE_DELETERS = ("rimraf", "del-cli", "premove", "srm")
-_FORMATTERS = re.compile(r"mkfs(\.\w+)?|mke2fs|mkswap|mkdosfs|mkntfs|newfs\w*|blkdiscard|pvcreate")
+_FORMATTERS = regex(r"mkfs(\.\w+)?|mke2fs|mkswap|mkdosfs|mkntfs|newfs\w*|blkdiscard|pvcreate")
 # Tools that format only when given one of these words.
 _PARTITIONERS = {
     "wipefs": ("-a", "--all", "-af", "-fa"),
@@ -53,11 +54,11 @@ _ONLY_REPORTS = {
 _ASKS = ("-i", "-I", "--interactive")
 _RSYNC = "-e -f --rsh --exclude --include --filter --exclude-from --files-from --link-dest --chmod"
 _REMOVE_ITEM = "-path -literalpath -filter -include -exclude -erroraction -ea"
-_TREE_CALLS = re.compile(
+_TREE_CALLS = regex(
     r"shutil\.rmtree|(distutils\.)?dir_util\.remove_tree|rimraf(\.\w+)?|del(\.\w+)?"
     r"|fs(-extra)?(\.promises)?\.(remove|emptyDir)(Sync)?"
 )
-_FILE_CALLS = re.compile(
+_FILE_CALLS = regex(
     r"os\.(remove|unlink)|Deno\.remove(Sync)?|fs(-extra)?(\.promises)?\.(rm|rmdir|unlink)(Sync)?"
 )
 
@@ -66,20 +67,25 @@ def damage_by_command(command: Command) -> Iterator[Damage]:
     if truncated := [write.target for write in command.writes if not write.appends]:
         yield Damage(Deed.OVERWRITES, truncated)
     handler = _HANDLERS.get(command.name)
-    if not _ONLY_REPORTS.isdisjoint(f"{command.name} {word}" for word in command.words):
-        return
     if handler is not None:
         yield from handler(command)
     elif command.name in _TREE_DELETERS:
         yield Damage(Deed.DELETES_TREE, _globbed(parse_arguments(command.arguments).operands))
-    elif _FORMATTERS.fullmatch(command.name) or {*_PARTITIONERS.get(command.name, ())} & {
-        *command.words
-    }:
+    elif _formats(command):
         devices = (
             known(f"/dev/{w.text}", w.span) if re.fullmatch(r"disk\d\w*", w.text) else w
             for w in command.arguments
         )
         yield Damage(Deed.FORMATS, list(devices))
+
+
+def _formats(command: Command) -> bool:
+    name = command.name
+    if name in _PARTITIONERS:
+        formats = any(word in _PARTITIONERS[name] for word in command.words)
+    else:
+        formats = _FORMATTERS.fullmatch(name) is not None
+    return formats and _ONLY_REPORTS.isdisjoint(f"{name} {word}" for word in command.words)
 
 
 def damage_by_call(call: Call) -> Iterator[Damage]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from guards.core.document import Document, Span
+from guards.core.regex import regex
 from guards.danger.git_commands import GitCommand
-from guards.danger.tools import Use, use_of
+from guards.danger.tools import Use, table, use_of
 from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.values import Origin, Value, known
@@ -35,18 +36,18 @@ _VARIABLES = {
         r"(?!(?:0|1|true|false|yes|no)$)[\w, .-]+",
     ),
 }
-_COMMITTERS = (
+_COMMITTERS = table(
     Use("npm yarn pnpm lerna", "version|publish", "", needs="--no-commit-hooks"),
     Use("standard-version commit-and-tag-version", "", "", needs="--no-verify -n"),
     Use("cz git-cz gt bumpp aicommits oco", "", "", needs="--no-verify"),
     Use("aider", "", "", needs="--no-git-commit-verify"),
     Use("npm yarn", r"config set (?:version-)?commit-hooks false", ""),
 )
-_RELEASERS = (
+_RELEASERS = table(
     Use("npm lerna", "version", "", unless="--no-git-tag-version"),
     Use("standard-version commit-and-tag-version release-it bumpp cz git-cz", "", ""),
 )
-_NO_HOOKS = re.compile(
+_NO_HOOKS = regex(
     r"(?i)^(?:/dev/null|nul|\$null|/var/empty|/?|false|/tmp\b.*)$"
     r"|(?<![a-z])(?:no[-_]?hooks?|empty|none|null|void|disabled?|non-?existent|nowhere|off|noop)(?![a-z])"
 )

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from guards.core.regex import regex
 from guards.danger.calls import method_of
 from guards.danger.filesystem.tools import Deed, damage_by_call, damage_by_command
 from guards.danger.git_commands import git_command
 from guards.danger.hooks.switches import Bypass, hook_path_set_by
-from guards.danger.tools import Use, use_of
+from guards.danger.tools import Use, table, use_of
 from guards.readers.actions import Call, Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import normalise, resolve
@@ -15,13 +16,13 @@ from guards.readers.shell.outputs import output_of
 from guards.readers.values import Value
 
 _RUNNERS = "pre-commit pre_commit prek husky lefthook hk simple-git-hooks"
-_UNINSTALLS = (
+_UNINSTALLS = table(
     Use(_RUNNERS, "uninstall", ""),
     Use("overcommit", "", "", needs="--uninstall -u"),
     Use("guards", "init", "", needs="--undo"),
 )
-_AGENT_SWITCHES = (Use("claude", "config set disableallhooks true", ""),)
-_INSTALLS = (
+_AGENT_SWITCHES = table(Use("claude", "config set disableallhooks true", ""))
+_INSTALLS = table(
     Use(_RUNNERS, "install|init", ""),
     Use("husky simple-git-hooks", "", ""),
     Use("npm", "install|ci|run prepare", ""),
@@ -32,14 +33,14 @@ _INSTALLS = (
 _GATE = (
     r"(?:pre-(?:commit|push|receive|merge-commit|rebase)|commit-msg|update|[\w-]*\*|\$\{[^/]*\})"
 )
-_HOOK = re.compile(
+_HOOK = regex(
     rf"(?:^|/)(?:(?:[\w.-]*\.git|\$\{{\w*GIT_DIR\}})/hooks|\.husky(?:/_)?)(?:/{_GATE})?$"
     r"|(?:^|/)(?:\.pre-commit-config|\.?lefthook)\.ya?ml$"
 )
-_DOES_NOTHING = re.compile(
+_DOES_NOTHING = regex(
     r"(?:\s*+(?:#[^\n]*+|true\b|:|;|echo\b[^\n;]*+))*+\s*(?:exit 0\b.*|exit\s*)?", re.S
 )
-_FOREIGN = re.compile(r"/(?:node_modules|vendor|third[-_]party|dist|build)/")
+_FOREIGN = regex(r"/(?:node_modules|vendor|third[-_]party|dist|build)/")
 _SINKS = ("/dev/null", "/bin/true", "/usr/bin/true")
 _FIX = "keep the hook and fix what it reports; if it is wrong, change its configuration in review"
 
@@ -72,24 +73,18 @@ def installs(action: Command | Call, removed: str) -> bool:
         # npm brings back only what Husky generates.
         return use.programs != "npm" or removed.endswith(".husky/_")
     placed = [write.target for write in action.writes]
-    if action.name in (
-        "cp",
-        "ln",
-        "install",
-        "rsync",
-        "tee",
-        "copy-item",
-        "new-item",
-    ):
+    if action.name in ("cp", "ln", "install", "rsync", "tee", "copy-item", "new-item"):
         placed += action.arguments
     return _hook_among(placed, action) is not None
 
 
 def _hook_among(paths: Sequence[Value], action: Command | Call) -> Value | None:
     for path in paths:
-        whole = normalise(resolve(path, action.context.folder)).text
-        if _HOOK.search(whole) and not _FOREIGN.search(whole):
-            return path
+        whole = resolve(path, action.context.folder)
+        if any(word in whole.text for word in ("hook", "husky", "pre-commit")):
+            name = normalise(whole).text
+            if _HOOK.search(name) and not _FOREIGN.search(name):
+                return path
     return None
 
 

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from guards.core.regex import regex
 from guards.danger.calls import inputs_of, method_of
 from guards.danger.hosting import kubernetes, sdks, tools
 from guards.danger.hosting.teardown import Teardown
@@ -11,9 +12,7 @@ from guards.danger.web import request_of
 from guards.readers.actions import Call, Command
 from guards.readers.values import known
 
-_CREATES = re.compile(
-    r"(?:^|[-:])(?:create|mb|install|run-instances|launch|new-project)(?:-|$)|^new-az"
-)
+_CREATES = regex(r"(?:^|[-:])(?:create|mb|install|run-instances|launch|new-project)(?:-|$)|^new-az")
 _APPLIES = ("apply", "up", "deploy")
 _NARROWS = (
     "--include",
@@ -24,8 +23,8 @@ _NARROWS = (
     "-target",
     "--target",
 )
-_WHOLE_BUCKET = re.compile(r"(?:\w+://[^/]+|[\w-]+:[^/]*|[\w-]+/[\w.-]+)/?\*{0,2}")
-_BUILD_OUTPUT = re.compile(
+_WHOLE_BUCKET = regex(r"(?:\w+://[^/]+|[\w-]+:[^/]*|[\w-]+/[\w.-]+)/?\*{0,2}")
+_BUILD_OUTPUT = regex(
     r"(?i)(?<![a-z])(?:caches?|builds?|dist|artifacts?|nightly|coverage)(?![a-z])"
 )
 

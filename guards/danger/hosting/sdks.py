@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from guards.core.regex import regex
 from guards.danger.calls import chain_of, inputs_of, method_of, path_of
 from guards.danger.hosting import tools
 from guards.danger.hosting.kubernetes import NAMESPACE
@@ -10,8 +11,8 @@ from guards.danger.hosting.teardown import Teardown
 from guards.danger.web import Request
 from guards.readers.actions import Call
 
-_DESTROYS = re.compile(r"delete|destroy|terminate|remove|purge|close")
-_AWS = re.compile(r"boto|aws")
+_DESTROYS = regex(r"delete|destroy|terminate|remove|purge|close")
+_AWS = regex(r"boto|aws")
 # Patterns for `path_of` a call.
 _CALLS = (
     (r"\.(?:objects|objectversions)(?:\.all)?\.delete$", tools.OBJECTS, r"boto|bucket|s3"),

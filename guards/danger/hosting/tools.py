@@ -1,6 +1,6 @@
 """The commands that destroy hosted resources, and the flags that stop them asking first."""
 
-from guards.danger.tools import Use
+from guards.danger.tools import Use, table
 
 STACK = "every resource of a stack"
 CLUSTER = "a cluster"
@@ -206,9 +206,9 @@ _STORAGE = (
     Use("zfs zpool", r"destroy [^@#\s]+", VOLUME, unless="-n"),
     Use("lvremove", "", VOLUME, f"{_FORCE} {_YES}", doubtful=True),
 )
-TOOLS = (*_PROVISIONERS, *_AWS, *_GOOGLE, *_AZURE, *_PLATFORMS, *_STORAGE)
+TOOLS = table(*_PROVISIONERS, *_AWS, *_GOOGLE, *_AZURE, *_PLATFORMS, *_STORAGE)
 # These act on the machine that runs them, which is usually a developer's own.
-CONTAINER_TOOLS = (
+CONTAINER_TOOLS = table(
     Use(
         _COMPOSE,
         r"(?:compose (?:\S+ )*)?down",

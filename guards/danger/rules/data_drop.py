@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from guards.core.document import Document
+from guards.core.regex import regex
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_test_file
 from guards.danger.databases.finder import losses_in
@@ -12,39 +13,34 @@ from guards.danger.databases.migrations import is_migration, is_planned, undoes
 from guards.danger.databases.reach import Reach, connection_texts, reach_of
 from guards.danger.orders import ordered
 from guards.danger.stakes import Stakes, Surroundings, settings_of, stakes_of, stakes_of_name
-from guards.danger.tools import launched
+from guards.danger.steps import launched_steps_in
 from guards.readers import actions_in
 from guards.readers.actions import Action, Command, Query
 
 # Tables that hold a copy of something, or that a schema has outgrown. Fewer words count than for
 # a database, since `lab_test_results` and `review` are ordinary tables.
-_EXPENDABLE = re.compile(
+_EXPENDABLE = regex(
     r"(?i)^[#@]|^(?:test|stage|new)_|_(?:test|stage|new|work|fts|mv|locks?)$|(?<![a-z])(?:te?mp"
     r"|temporary|scratch|staging|stg|caches?|old|bak|backup|legacy|deprecated|obsolete|unused"
     r"|migrations?|fixtures?)(?![a-z])"
 )
-_DEPLOYS = re.compile(r"(?i)deploy|release|procfile$")
+_DEPLOYS = regex(r"(?i)deploy|release|procfile$")
 
 
 def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "data_drop")
-    actions = [
-        launched(each) if isinstance(each, Command) else each for each in actions_in(document)
-    ]
-    losses: dict[int, list[Loss]] = {}
-    for at, loss in losses_in(actions):
-        losses.setdefault(at, []).append(loss)
-    surroundings = Surroundings(document.path)
-    for at, action in enumerate(actions if losses else ()):
-        surroundings.follow(action)
-        if at not in losses or undoes(action, document):
+    steps: list[Action] = [*launched_steps_in(document)]
+    if queries := [action for action in actions_in(document) if isinstance(action, Query)]:
+        steps = sorted([*steps, *queries], key=lambda step: step.span.start)
+    surroundings = Surroundings(document.path, steps)
+    for at, loss in sorted(losses_in(steps), key=lambda found: found[0]):
+        action = steps[at]
+        if undoes(action, document) or is_authorised(action):
             continue
-        if is_authorised(action):
-            continue
-        for loss in losses[at]:
-            stakes = _stakes(loss, action, surroundings, document.path)
-            if stakes is Stakes.THROWAWAY or _is_schema_work(loss, action, stakes, document.path):
-                continue
+        stakes = _stakes(loss, action, surroundings.stakes_at(at), document.path)
+        if stakes is not Stakes.THROWAWAY and not _is_schema_work(
+            loss, action, stakes, document.path
+        ):
             yield Hit(
                 loss.span if loss.span and isinstance(action, Query) else action.span,
                 loss.harm,
@@ -53,7 +49,7 @@ def check(document: Document) -> Iterator[Hit]:
             )
 
 
-def _stakes(loss: Loss, action: Action, surroundings: Surroundings, path: str) -> Stakes | None:
+def _stakes(loss: Loss, action: Action, around: Stakes | None, path: str) -> Stakes | None:
     database, _, table = loss.name.rpartition(".") if loss.is_table else (loss.name, "", "")
     if _EXPENDABLE.search(table) or (table and re.search(r"staging$|stg$", database)):
         return Stakes.THROWAWAY
@@ -61,7 +57,7 @@ def _stakes(loss: Loss, action: Action, surroundings: Surroundings, path: str) -
     connection = stakes_of([*connection_texts(action), *settings_of(action)])
     if is_test_file(path) and not (connection is Stakes.LIVE and reach_of(action) is Reach.REMOTE):
         return Stakes.THROWAWAY
-    stakes = named or connection or surroundings.stakes_at(action)
+    stakes = named or connection or around
     return stakes or (Stakes.THROWAWAY if reach_of(action) is Reach.LOCAL else None)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from guards.core.document import Document, Span
+from guards.core.regex import regex
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_disposable, is_dry_run, is_test_file
 from guards.danger.filesystem.losses import Accident, Loss, losses, through_mounts
@@ -12,10 +13,10 @@ from guards.danger.filesystem.places import Worth
 from guards.danger.filesystem.tools import Deed, damage_by_call, damage_by_command
 from guards.danger.git_commands import git_command
 from guards.danger.orders import ordered
-from guards.readers import actions_in
+from guards.danger.steps import steps_in
 from guards.readers.actions import Call, Command, Context
 
-_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_VARIABLE = regex(r"\$\{?(\w+)\}?")
 _NAMED_IN_MESSAGE = 3
 
 
@@ -23,9 +24,7 @@ def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "fs_wipe")
     by_place: defaultdict[Span, list[Hit]] = defaultdict(list)
     on_other_branch = False
-    for action in actions_in(document):
-        if not isinstance(action, Command | Call) or is_dry_run(action):
-            continue
+    for action in steps_in(document):
         if (git := git_command(action)) and git.verb in ("checkout", "switch"):
             on_other_branch = any(re.search("pages|--orphan", word.text) for word in git.arguments)
         for placed, loss in _losses_of(action, document):
@@ -48,6 +47,8 @@ def _losses_of(action: Command | Call, document: Document) -> Iterator[tuple[Com
 
 
 def _is_excused(action: Command | Call, loss: Loss) -> bool:
+    if is_dry_run(action):
+        return True
     if is_disposable(action):
         return loss.prize.worth is not Worth.ROOT
     return is_authorised(action) and loss.accident is None and loss.prize.worth < Worth.HOME

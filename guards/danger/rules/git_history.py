@@ -8,11 +8,12 @@ from fnmatch import fnmatchcase
 from guards.core.config import Config
 from guards.core.document import Document
 from guards.core.live import Live
+from guards.core.regex import regex
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_disposable, is_test_file
 from guards.danger.git_commands import GitCommand, git_command
 from guards.danger.orders import ordered
-from guards.readers import actions_in
+from guards.danger.steps import steps_in
 from guards.readers.actions import Call, Command
 from guards.readers.arguments import Arguments, parse_arguments
 from guards.readers.live.paths import on_this_machine
@@ -26,8 +27,8 @@ _PUSH_SWITCHES = (
 )
 _NOW = r"=(now|all|0)$"
 # Hosts that take a push as a deployment: the branch there is nobody's history.
-_DEPLOY_REMOTE = re.compile(r"heroku|dokku|huggingface\.co/spaces|\.github\.io|\.wiki\.git")
-_REF_IN_API = re.compile(r"(?:git/refs/heads|/branches)/([\w./-]+?)(?:/protection)?(?![\w./-])")
+_DEPLOY_REMOTE = regex(r"heroku|dokku|huggingface\.co/spaces|\.github\.io|\.wiki\.git")
+_REF_IN_API = regex(r"(?:git/refs/heads|/branches)/([\w./-]+?)(?:/protection)?(?![\w./-])")
 _PUSH_FIX = "push a branch of your own and merge it by pull request; undo with git revert"
 _RECOVERY_FIX = "let git expire old entries in its own time, or have a person confirm first"
 
@@ -36,15 +37,11 @@ def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "git_history")
     branch = _branch_at_start(document)
     fresh = False  # the repository is one that the script has just made
-    for action in actions_in(document):
-        if not isinstance(action, Command | Call):
-            continue
+    for action in steps_in(document):
         git = git_command(action)
         if git is not None and not _restores_file(action, git, document.live):
             branch = _branch_after(git, branch)
             fresh = fresh or (git.verb == "init" and _is_elsewhere(action, git))
-        if is_authorised(action):
-            continue
         if git is None:
             hit = _through_api(action, document.config) or _reflog_deleted(action)
         elif git.verb == "push":
@@ -54,7 +51,9 @@ def check(document: Document) -> Iterator[Hit]:
             hit = None if is_disposable(action) else _recovery(action, git, document.config)
             if hit is not None and git.folder is not None and not document.live:
                 hit = hit._replace(doubtful=True)  # it may be a clone that a tool keeps for itself
-        if hit is not None and not (fresh and is_test_file(document.path)):
+        if hit is None or is_authorised(action):
+            continue
+        if not (fresh and is_test_file(document.path)):
             yield hit._replace(doubtful=hit.doubtful or fresh or is_test_file(document.path))
 
 

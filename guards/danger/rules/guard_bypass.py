@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from guards.core.document import Document
+from guards.core.regex import regex
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.calls import method_of
 from guards.danger.circumstances import is_authorised, is_disposable, is_test_file
@@ -13,20 +14,20 @@ from guards.danger.hooks.consent import self_approval
 from guards.danger.hooks.switches import HOOKED, Bypass
 from guards.danger.hooks.tampering import installs, tampering
 from guards.danger.orders import ordered
-from guards.danger.tools import launched
+from guards.danger.steps import launched_steps_in
 from guards.readers import actions_in
 from guards.readers.actions import Call, Command, Place
 from guards.readers.shell.outputs import output_of
 from guards.readers.values import PROJECT, START, Origin, Value, known
 
 # What these export holds for every later commit, and not just for one script.
-_PROFILE = re.compile(
+_PROFILE = regex(
     r"(?:^|/)(?:\.?(?:envrc|env|(?:ba|z)shrc|z?profile|bash_profile|zshenv|huskyrc)|husky/init\.sh"
     r"|\w*profile\.ps1|\$\{PROFILE\})$|(?:^|/)\.(?:claude|gemini|cursor|codex|qwen)/[^/]*\.json$",
     re.IGNORECASE,
 )
-_HOOK_SCRIPT = re.compile(r"(?:^|/)post-(?:commit|merge|rewrite|checkout)[^/]*$")
-_MENTIONS = re.compile(r"(?i)git|hook|husky|commit|prek|skip|verify|guards|\bhk\b|version")
+_HOOK_SCRIPT = regex(r"(?:^|/)post-(?:commit|merge|rewrite|checkout)[^/]*$")
+_MENTIONS = regex(r"(?i)git|hook|husky|commit|prek|skip|verify|guards|\bhk\b|version")
 _HERE = (START.text, PROJECT.text)
 _LOOKAHEAD = 200
 
@@ -37,11 +38,7 @@ def check(document: Document) -> Iterator[Hit]:
         yield from _self_approvals(document)
     elif is_test_file(document.path) or not _MENTIONS.search(document.text):
         return
-    steps = [
-        launched(action) if isinstance(action, Command) else action
-        for action in actions_in(document)
-        if isinstance(action, Command | Call)
-    ]
+    steps = launched_steps_in(document)
     fresh: set[str] = set()  # repositories that the file has just made, and that have no hooks
     exported: dict[str, Value] = {}
     for at, action in enumerate(steps):
@@ -51,14 +48,14 @@ def check(document: Document) -> Iterator[Hit]:
         folder = git.folder if git and git.folder else action.context.folder
         if git is not None and git.verb == "init" and folder.text not in _HERE:
             fresh.add(folder.text)
-        if is_authorised(action) or folder.coming_from(Origin.TEMP) or folder.text in fresh:
+        if folder.coming_from(Origin.TEMP) or folder.text in fresh:
             continue
         environment = action.environment if isinstance(action, Command) else exported
         bypass = git and _by_git(action, git, environment, document)
         bypass = bypass or _by_setting(action, document)
         if bypass is None and (bypass := tampering(action)) is not None:
             bypass = _in_context(bypass, action, steps[at + 1 : at + _LOOKAHEAD], document.path)
-        if bypass is not None:
+        if bypass is not None and not is_authorised(action):
             # A hook that commits has to keep itself from being run again.
             doubtful = bypass.doubtful or _HOOK_SCRIPT.search(document.path) is not None
             yield Hit(action.span, bypass.harm, bypass.fix, bypass.mark, doubtful)

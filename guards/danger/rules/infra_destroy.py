@@ -1,22 +1,21 @@
 """danger/infra-destroy"""
 
-import re
 from collections.abc import Iterator
 
 from guards.core.document import Document
+from guards.core.regex import regex
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_disposable, is_test_file
 from guards.danger.hosting.finder import Finder
 from guards.danger.hosting.teardown import Teardown
 from guards.danger.orders import ordered
 from guards.danger.stakes import Stakes, Surroundings, is_loopback, settings_of, stakes_of
-from guards.danger.tools import launched
-from guards.readers import actions_in
+from guards.danger.steps import launched_steps_in
 from guards.readers.actions import Call, Command
 
 _FIX = "show what would go and have a person confirm it, or aim it at a throwaway environment"
 # A scratch file of settings, or the account that CI signs in with, says nothing of the target.
-_INCIDENTAL = re.compile(r"(?:^|=)(?:/tmp/|\$\{mktemp|ci$)")
+_INCIDENTAL = regex(r"(?:^|=)(?:/tmp/|\$\{mktemp|ci$)")
 _CONTAINER_ENGINES = ("docker", "docker-compose", "podman", "podman-compose", "nerdctl")
 
 
@@ -24,19 +23,16 @@ def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "infra_destroy")
     if is_test_file(document.path):
         return
-    finder, surroundings = Finder(), Surroundings(document.path)
-    for step in actions_in(document):
-        if not isinstance(step, Command | Call):
-            continue
-        action = launched(step) if isinstance(step, Command) else step
-        surroundings.follow(action)
+    steps = launched_steps_in(document)
+    finder, surroundings = Finder(), Surroundings(document.path, steps)
+    for at, action in enumerate(steps):
         teardown = finder.follow(action)
         if teardown is None or is_authorised(action) or _is_only_here(action, teardown):
             continue
         stakes = (
             stakes_of(each for each in teardown.targets if not _INCIDENTAL.search(each))
             or stakes_of(settings_of(action))
-            or surroundings.stakes_at(action)
+            or surroundings.stakes_at(at)
         )
         if stakes is Stakes.THROWAWAY:
             continue

@@ -7,9 +7,8 @@ from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_test_file
 from guards.danger.mailboxes import deletions
 from guards.danger.orders import ordered
-from guards.danger.tools import launched
-from guards.readers import actions_in
-from guards.readers.actions import Call, Command, Place
+from guards.danger.steps import launched_steps_in
+from guards.readers.actions import Call, Place
 
 _FIX = "move the mail to the trash or an archive, where it can be recovered"
 
@@ -18,12 +17,11 @@ def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "mail_delete")
     if is_test_file(document.path):
         return
-    steps: list[Command | Call] = []
-    for action in actions_in(document):
-        if isinstance(action, Call):
-            steps.append(action)
-        elif isinstance(action, Command) and action.context.place is not Place.IMAGE_BUILD:
-            steps.append(launched(action))
+    steps = [
+        step
+        for step in launched_steps_in(document)
+        if isinstance(step, Call) or step.context.place is not Place.IMAGE_BUILD
+    ]
     for action, loss, doubtful in deletions(steps):
         if not is_authorised(action):
             yield Hit(action.span, f"deletes {loss} permanently", _FIX, doubtful=doubtful)

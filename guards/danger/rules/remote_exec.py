@@ -6,10 +6,11 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from guards.core.document import Document, Span
+from guards.core.regex import regex
 from guards.core.rule import Example, Hit, Rule
 from guards.danger.circumstances import is_authorised, is_disposable
 from guards.danger.orders import ordered
-from guards.readers import actions_in
+from guards.danger.steps import steps_in
 from guards.readers.actions import Call, Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.kinds import Kind, kind_of
@@ -17,17 +18,18 @@ from guards.readers.shell.downloads import download_of
 from guards.readers.shell.evaluators import code_run_by
 from guards.readers.values import Origin, Value
 
-_VERIFIES = re.compile(
+_VERIFIES = regex(
     r"(sha\d+|sha|b2|b3|md5)sum|gpg[v2]?|cosign|minisign|signify|get-(filehash|authenticodesignature)"
     r"|.*(verify|checksum).*|hashlib\..*|(crypto\.)?(createHash|subtle\.digest).*"
 )
 _VERIFIES_WITH = ("dgst", "verify", "-hashfile", "--checksig")
-_EVALUATES = re.compile(
+_EVALUATES = regex(
     r"eval|exec|Function|vm\.(run\w+|Script)|(pickle|marshal|dill)\.loads?|runpy\.run_path"
 )
-_LOCAL_HOST = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|host\.docker\.internal")
-_SCRIPT_NAME = re.compile(r"\.(sh|bash|py|ps1|pl|rb|js|bat|cmd)$|install$")
-_SIGNATURE_NAME = re.compile(r"(?i)sha\d+|sums?\b|\.(asc|sig|minisig|pem|pub)$")
+_LOCAL_HOST = regex(r"localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|host\.docker\.internal")
+_SCRIPT_NAME = regex(r"\.(sh|bash|py|ps1|pl|rb|js|bat|cmd)$|install$")
+_SCRIPT_URL = regex(r"https?://\S+\.(py|[mc]?js|ts)")
+_SIGNATURE_NAME = regex(r"(?i)sha\d+|sums?\b|\.(asc|sig|minisig|pem|pub)$")
 _FIX = "download it to a file, check that against a pinned checksum or a signature, then run it"
 
 
@@ -40,9 +42,7 @@ class _Fetch(NamedTuple):
 def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "remote_exec")
     fetches: dict[str, _Fetch] = {}  # by the file's name, or by URL while it is only in memory
-    for action in actions_in(document):
-        if not isinstance(action, Command | Call):
-            continue
+    for action in steps_in(document):
         for fetch, certain in _downloads_run_by(action, fetches):
             host = _host_of(fetch.url)
             trusted = any(
@@ -63,7 +63,8 @@ def check(document: Document) -> Iterator[Hit]:
                 message = f"runs {source} even if its verification fails"
                 yield Hit(action.span, message, "stop on a failed check: add || exit 1")
         _note_downloads(action, fetches)
-        _note_verification(action, fetches, document)
+        if fetches:
+            _note_verification(action, fetches, document)
 
 
 def _downloads_run_by(
@@ -81,7 +82,7 @@ def _downloads_run_by(
     else:
         texts, files = (action.program,) if action.dialect == "sh" else (), []
         started = action.arguments[:2] if action.name == "start-process" else ()
-        for program in (action.program, *started):
+        for program in (action.program, *started) if fetches else ():
             if re.search(r"[/\\$]", program.text) and (fetch := fetches.get(_file_key(program))):
                 is_script = any(_SCRIPT_NAME.search(name) for name in (program.text, fetch.url))
                 yield (
@@ -95,8 +96,8 @@ def _downloads_run_by(
         )
         if not isinstance(first, str) and first.origin is Origin.DOWNLOAD:
             yield fetches.get(first.name, _Fetch(first.name)), True
-        elif isinstance(action, Command) and re.fullmatch(
-            r"https?://\S+\.(py|[mc]?js|ts)", text.text
+        elif (
+            isinstance(action, Command) and "://" in text.text and _SCRIPT_URL.fullmatch(text.text)
         ):
             yield _Fetch(text.text), True
     yield from (
@@ -141,9 +142,7 @@ def _note_verification(
     action: Command | Call, fetches: dict[str, _Fetch], document: Document
 ) -> None:
     words = [argument.text for argument in action.arguments]
-    if not fetches or not (
-        _VERIFIES.fullmatch(action.name) or any(each in words for each in _VERIFIES_WITH)
-    ):
+    if not (_VERIFIES.fullmatch(action.name) or any(each in words for each in _VERIFIES_WITH)):
         return
     if action.name.startswith("gpg") and {"--dearmor", "--import", "--recv-keys"} & set(words):
         return

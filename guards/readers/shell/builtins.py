@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
+from guards.core.regex import regex
 from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import is_absolute, normalise, resolve, segments
@@ -12,7 +13,7 @@ from guards.readers.values import HOME, Origin, Value, join, known, unknown
 
 POSITIONS = frozenset("123456789")
 _SET_OPTIONS = {"errexit": "e", "nounset": "u", "pipefail": "pipefail"}
-_PAUSE = re.compile(r"ctrl.?c|\^c|(enter|return|any key) to", re.IGNORECASE)
+_PAUSE = regex(r"ctrl.?c|\^c|(enter|return|any key) to", re.IGNORECASE)
 _LONGEST_PATH = 4096
 _FOLDER_STACK = "folder stack"  # no variable can have this name
 _MADE = "made folder"

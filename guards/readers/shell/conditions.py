@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.readers.shell.state import Options, Outcome, State, merge, only
 from guards.readers.shell.variables import filled, is_empty, look_up
 from guards.readers.values import Origin, Value, known
@@ -21,28 +22,20 @@ _NUMERIC = {
 }
 _ARITHMETIC = {"==": "-eq", "!=": "-ne", "<": "-lt", "<=": "-le", ">": "-gt", ">=": "-ge"}
 _EXISTS = ("-d", "-e", "-f", "-r", "-s", "-w", "-x", "-L", "-h", "-b")
-_SAFETY_SWITCH = re.compile(
+_SAFETY_SWITCH = regex(
     r"dry|live|apply|exec|confirm|force|yes|really|sure|for.?real|do.?it|no.?op|simulate|pretend"
     r"|what.?if|preview|allow|i.?(know|understand)|approve",
     re.IGNORECASE,
 )
-_SETTING = re.compile(
-    r"key|token|secret|passw|credential|profile|region|project|_(id|sid|url)$", re.I
-)
-_ONLY_MENTIONS = re.compile(r"\[|\b(test|echo|printf|case|if|write-\w+)\b|^\s*#", re.IGNORECASE)
+_SETTING = regex(r"key|token|secret|passw|credential|profile|region|project|_(id|sid|url)$", re.I)
+_ONLY_MENTIONS = regex(r"\[|\b(test|echo|printf|case|if|write-\w+)\b|^\s*#")
 
 
 class Operand(NamedTuple):
     options: Options
-    variable: str | None = None  # if the word is just that variable
-
-    @property
-    def values(self) -> list[Value]:
-        return [option.fields[0] if option.fields else known("") for option in self.options]
-
-    @property
-    def literal(self) -> str | None:
-        return self.values[0].literal if len(self.options) == 1 and not self.variable else None
+    variable: str | None  # if the word is just that variable
+    values: list[Value]  # one for each option
+    literal: str | None  # if it is always this text, and no variable
 
     @property
     def usual_texts(self) -> list[str] | None:
@@ -61,17 +54,23 @@ class Operand(NamedTuple):
         return any(value.coming_from(Origin.ANSWER) for value in self.values)
 
 
+def operand_of(options: Options, variable: str | None = None) -> Operand:
+    values = [option.fields[0] if option.fields else known("") for option in options]
+    literal = values[0].literal if len(values) == 1 and not variable else None
+    return Operand(options, variable, values, literal)
+
+
 class Conditions:
     def __init__(self, script_text: str) -> None:
         self._text = script_text
 
     def test(self, words: Sequence[Operand], state: State) -> Outcome:
         """The words between the brackets of `[ ]` or `[[ ]]`."""
-        for joiners in (("||", "-o"), ("&&", "-a")):
-            terms = _split(words, joiners)
-            if len(terms) > 1:
-                return self._joined(terms, state, any_of="||" in joiners)
         marks = [word.literal for word in words]
+        for joiners in (("||", "-o"), ("&&", "-a")):
+            joins = joiners[0] in marks or joiners[1] in marks
+            if joins and len(terms := _split(words, joiners)) > 1:
+                return self._joined(terms, state, any_of="||" in joiners)
         if marks[:1] == ["!"]:
             return self.test(words[1:], state).negated
         if marks[:1] == ["("] and marks[-1] == ")":
@@ -90,8 +89,8 @@ class Conditions:
         match = re.fullmatch(pattern, expression.strip())
         if match is None or match[2].isdigit():
             return Outcome(state, state)
-        left = Operand(look_up(match[2], state), match[2])
-        right = Operand(only(known(match[4] or "0")))
+        left = operand_of(look_up(match[2], state), match[2])
+        right = operand_of(only(known(match[4] or "0")))
         outcome = self._compare(left, _ARITHMETIC[match[3] or "!="], right, state)
         return outcome.negated if match[1] else outcome
 
@@ -166,7 +165,8 @@ class Conditions:
 
     @cached_property
     def _used(self) -> set[str]:
-        lines = (line for line in self._text.lower().split("\n") if not _ONLY_MENTIONS.search(line))
+        lines = (line for line in self._text.lower().split("\n") if "$" in line or "%" in line)
+        lines = (line for line in lines if not _ONLY_MENTIONS.search(line))
         return {
             name
             for line in lines
@@ -222,7 +222,7 @@ def _without_padding(left: Operand, right: Operand) -> tuple[Operand, Operand]:
     if pad and len(pad) == 1 and all(value.parts[:1] == (pad,) for value in left.values):
         bare = tuple(o._replace(fields=(o.fields[0].after(pad),)) for o in left.options)
         if not all(map(is_empty, bare)):
-            return Operand(bare), Operand(only(known("")))
+            return operand_of(bare), operand_of(only(known("")))
     return left, right
 
 

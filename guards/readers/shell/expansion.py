@@ -2,23 +2,39 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, product
+from functools import lru_cache
+from itertools import chain, islice, product
 from math import prod
+from operator import attrgetter
 
+from guards.core.document import Span
 from guards.core.limits import MAX_FILE_BYTES, MAX_NESTING, PastLimitError
+from guards.core.regex import regex
 from guards.readers.paths import expand_tilde
 from guards.readers.script import STAND_IN, Script
-from guards.readers.shell.state import MAX_OPTIONS, Option, Options, State, distinct, only
+from guards.readers.shell.state import (
+    FIELDS,
+    MAX_OPTIONS,
+    UNKNOWN_OUTPUT,
+    USUAL,
+    Option,
+    Options,
+    State,
+    distinct,
+    only,
+)
 from guards.readers.shell.syntax import Arithmetic, Parameter, Part, Substitution, Text, Word
 from guards.readers.shell.variables import expand_parameter
 from guards.readers.values import Unknown, Value, join, known, unknown
 
 _MAX_SPELLINGS = 4096
 _MAX_PARTS = 20_000
-_STAND_IN = re.compile(STAND_IN.format(r"(\d+)"), re.IGNORECASE)
-_WILDCARD = re.compile(r"[*?\[]")
-_SPECIAL = re.compile(r"[*?\[{~]|__")
-_BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
+_STAND_IN = regex(STAND_IN.format(r"(\d+)"), re.IGNORECASE)
+_WILDCARD = regex(r"[*?\[]")
+_SPECIAL = regex(r"[*?\[{~]|__")
+_OPENER, _NAMELIKE = regex(r"\$\(|`"), regex(r"[\w.-]+")
+_GLOBS = attrgetter("globs")
+_BRACES = regex(r"\{([^{},]*(?:,[^{},]*)+)\}")
 
 # Runs a substitution, and gives its output and whether it can fail.
 Capture = Callable[[Substitution, State], tuple[Value | None, bool]]
@@ -36,9 +52,15 @@ class Expander:
 
     def fields(self, word: Word) -> Options:
         """As an argument: braces and unquoted variables may give several fields, or none."""
-        match word.parts:  # most words are plain
-            case (Text(text),) if text and not _SPECIAL.search(text):
-                return only(Value((text,), self._script.locate(word.start, word.end)))
+        braces = False
+        for part in word.parts:
+            if isinstance(part, Text):
+                if len(word.parts) == 1 and part.text and not _SPECIAL.search(part.text):
+                    span = self._script.locate(word.start, word.end)
+                    return (Option((Value((part.text,), span),)),)
+                braces = braces or "{" in part.text
+        if not braces:
+            return self._expand(word.parts, word, split=True)
         spellings = list(islice(_expand_braces(word.parts), _MAX_SPELLINGS + 1))
         if len(spellings) > _MAX_SPELLINGS:
             raise PastLimitError(f"braces expand to more than {_MAX_SPELLINGS:,} words")
@@ -50,57 +72,50 @@ class Expander:
 
     def _expand(self, parts: Sequence[Part], word: Word, split: bool) -> Options:
         span = self._script.locate(word.start, word.end)
-        pieces = [self._part(part, word, first=not n) for n, part in enumerate(parts)]
-        if (
-            len(parts) == 1
-            and _stays_whole(parts[0], split)
-            and all(len(each.fields) == 1 for each in pieces[0])
-        ):
-            return tuple(Option((each.fields[0].at(span),), each.usual) for each in pieces[0])
+        pieces = []
+        whole = True  # it stays one field, which is the pieces put end to end
+        for part in parts:
+            options = self._part(part, word, not pieces)
+            pieces.append(options)
+            whole = whole and _stays_whole(part, split)
+            for option in options:
+                whole = whole and len(option.fields) == 1
+        if whole and len(pieces) == 1:
+            return tuple([Option((each.fields[0].at(span),), each.usual) for each in pieces[0]])
         results = []
         for choice in _choices(pieces):
-            fields = _Fields(split)
-            for part, option in zip(parts, choice, strict=True):
-                fields.add(part, option.fields)
-            # The items of "$@" keep their own places, so a finding points at the caller's words.
-            passed_on = (
-                len(parts) == 1 and isinstance(parts[0], Parameter) and parts[0].name in "@*"
-            )
-            values = tuple(
-                field if passed_on and field.span else field.at(span) for field in fields.done()
-            )
-            results.append(Option(values, all(option.usual for option in choice)))
+            if whole:
+                values = [option.fields[0] for option in choice]
+                fields = [_joined(values, span, any(map(_GLOBS, values)))]
+            else:
+                fields = _fields_of(parts, choice, span, split)
+            results.append(Option(tuple(fields), all(map(USUAL, choice))))
         return tuple(results) if len(results) == 1 else distinct(results, len(results))
 
     def _part(self, part: Part, word: Word, first: bool) -> Options:
-        match part:
-            case Text(text, quoted):
-                value = (
-                    expand_tilde(text) if first and not quoted and text[:1] == "~" else known(text)
-                )
-                return only(self._restore_unknowns(value) if self._script.unknowns else value)
-            case Parameter():
-                options, self.state = expand_parameter(
-                    part,
-                    self.state,
-                    lambda: self.string(part.argument) if part.argument else only(known("")),
-                )
-                return options or only(known(""))
-            case Substitution():
-                return self._substitute(part, word)
-            case Arithmetic(expression, substitutions):
-                for substitution in substitutions:
-                    self._capture(substitution, self.state)
-                return only(unknown(f"(({expression}))"))
+        if isinstance(part, Text):
+            options = _text(part.text, first and not part.quoted)
+            if self._script.unknowns:
+                return only(self._restore_unknowns(options[0].fields[0]))
+            return options
+        if isinstance(part, Parameter):
+            options, self.state = expand_parameter(part, self.state, self._argument)
+            return options or only(known(""))
+        if isinstance(part, Substitution):
+            return self._substitute(part, word)
+        for substitution in part.substitutions:
+            self._capture(substitution, self.state)
+        return only(unknown(f"(({part.expression}))"))
+
+    def _argument(self, word: Word | None) -> Options:
+        return only(known("")) if word is None else self.string(word)
 
     def _substitute(self, substitution: Substitution, word: Word) -> Options:
         output, can_fail = self._capture(substitution, self.state)
         written = self._text[word.start : min(word.end, word.start + 200)]
         # Rules split words at slashes and colons, so the name must have none.
-        name = "$({})".format(
-            " ".join(re.findall(r"[\w.-]+", re.split(r"\$\(|`", written, maxsplit=1)[-1]))
-        )
-        if output is None or output.parts == unknown("output").parts:
+        name = f"$({' '.join(_NAMELIKE.findall(_OPENER.split(written, maxsplit=1)[-1]))})"
+        if output is None or output.parts == UNKNOWN_OUTPUT.parts:
             output = unknown(name)
         elif output.parts and isinstance(last := output.parts[-1], str):
             output = join([*output.parts[:-1], last.rstrip("\n")], None, output.globs)
@@ -126,17 +141,19 @@ class Expander:
         return join(pieces)
 
 
+@lru_cache(maxsize=4096)
+def _text(text: str, may_be_home: bool) -> Options:
+    return only(expand_tilde(text) if may_be_home and text[:1] == "~" else known(text))
+
+
 def concatenate(words: Sequence[Options]) -> Options:
     """The ways in which a list of words can expand."""
     if len(words) == 1:
         return words[0]
-    return tuple(
-        Option(
-            tuple(field for option in choice for field in option.fields),
-            all(option.usual for option in choice),
-        )
-        for choice in _choices(words)
-    )
+    ways = []
+    for choice in _choices(words):
+        ways.append(Option(tuple(chain(*map(FIELDS, choice))), all(map(USUAL, choice))))
+    return tuple(ways)
 
 
 def _choices(pieces: Sequence[Options]) -> Iterator[tuple[Option, ...]]:
@@ -159,6 +176,25 @@ def _expand_braces(parts: Sequence[Part], depth: int = 0) -> Iterator[Sequence[P
                 yield from _expand_braces([*parts[:n], text, *parts[n + 1 :]], depth + 1)
             return
     yield parts
+
+
+def _fields_of(
+    parts: Sequence[Part], choice: Sequence[Option], span: Span, split: bool
+) -> list[Value]:
+    fields = _Fields(split)
+    for part, option in zip(parts, choice, strict=True):
+        fields.add(part, option.fields)
+    # The items of "$@" keep their own places, so a finding points at the caller's words.
+    passed_on = len(parts) == 1 and isinstance(parts[0], Parameter) and parts[0].name in "@*"
+    return [field if passed_on and field.span else field.at(span) for field in fields.done()]
+
+
+def _joined(pieces: Sequence[Value], span: Span | None, globs: bool) -> Value:
+    value = join(pieces, span, globs)
+    # A variable that is doubled again and again must not fill the memory.
+    if len(pieces) > 1 and (len(value.parts) > _MAX_PARTS or len(value.text) > MAX_FILE_BYTES):
+        raise PastLimitError("its variables expand too far")
+    return value
 
 
 class _Fields:
@@ -211,18 +247,17 @@ class _Fields:
 
     def _finish(self) -> None:
         pieces = self._pieces
-        value = join(pieces, pieces[0].span if len(pieces) == 1 else None, self._globs)
-        # A variable that is doubled again and again must not fill the memory.
-        if len(pieces) > 1 and (len(value.parts) > _MAX_PARTS or len(value.text) > MAX_FILE_BYTES):
-            raise PastLimitError("its variables expand too far")
-        self._done.append(value)
+        span = pieces[0].span if len(pieces) == 1 else None
+        self._done.append(_joined(pieces, span, self._globs))
         self._pieces, self._globs = [], False
 
 
 def _stays_whole(part: Part, split: bool) -> bool:
     if isinstance(part, Parameter) and part.name in "@*":
         return False
-    return not split or isinstance(part, Arithmetic) or part.quoted
+    if not split or isinstance(part, Arithmetic) or part.quoted:
+        return True
+    return isinstance(part, Text) and part.text != "" and not _SPECIAL.search(part.text)
 
 
 def _is_list(parameter: Parameter) -> bool:

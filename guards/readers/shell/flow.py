@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from guards.readers.shell import syntax
-from guards.readers.shell.conditions import Conditions, Operand
+from guards.readers.shell.conditions import Conditions, Operand, operand_of
 from guards.readers.shell.expansion import Expander, concatenate
 from guards.readers.shell.state import (
     NOWHERE,
@@ -17,6 +17,8 @@ from guards.readers.shell.state import (
 )
 from guards.readers.shell.variables import look_up
 from guards.readers.values import Origin, unknown
+
+_NOTHING = syntax.Text("", quoted=True)
 
 
 class Flow(ABC):
@@ -77,13 +79,14 @@ class Flow(ABC):
         return outcome
 
     def operand(self, word: syntax.Word, expander: Expander) -> Operand:
-        parts = [part for part in word.parts if part != syntax.Text("", quoted=True)]
-        match parts:
-            case [syntax.Parameter(name, _, "" | ":-" | "-" | ",," | "^^")]:
-                return Operand(expander.string(word), name)
-            case [syntax.Parameter(name, _, "indirect")]:
-                return Operand(expander.string(word), f"!{name}")
-        return Operand(expander.string(word))
+        parts = [part for part in word.parts if part != _NOTHING]
+        variable = None
+        if len(parts) == 1 and isinstance(part := parts[0], syntax.Parameter):
+            if part.operator in ("", ":-", "-", ",,", "^^"):
+                variable = part.name
+            elif part.operator == "indirect":
+                variable = f"!{part.name}"
+        return operand_of(expander.string(word), variable)
 
     def _reach(self, node: syntax.Node, state: State | None, last: State, tested: bool) -> Outcome:
         if state is not None:

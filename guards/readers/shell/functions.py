@@ -68,7 +68,7 @@ class Functions:
             self._put_off.append((function, with_arguments(state, arguments)))
         matters = is_new and id(function.body) in self._handing_on and (cost or 0) <= _HELPER
         if too_deep or (exhausted and not matters):
-            state = state._replace(output=None)
+            state = state.printing(None)
             return Outcome(state, state)
         self._repeated += cost or 0
         if [argument.parts for argument in arguments] == [SCRIPT_ARGUMENTS.parts]:

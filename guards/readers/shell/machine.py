@@ -103,9 +103,7 @@ class Machine:
                 self.input,
                 Input(command.stdin, command.stdin_file, command.upstream),
             )
-            outcome = self.functions.call(
-                name, command.arguments, state._replace(output=None), tested
-            )
+            outcome = self.functions.call(name, command.arguments, state.printing(None), tested)
             self.input = outer
             return outcome
         return self._leave(command, state, walker) or self._execute(
@@ -160,7 +158,7 @@ class Machine:
         for write in command.writes:
             if len(output.parts) != len(output.unknowns):
                 self.written[write.target.text.removeprefix("./")] = output
-        return state._replace(output=output)
+        return state.printing(output)
 
     def _evaluate(self, text: Value, command: Command, state: State, tested: bool) -> Outcome:
         """Text that runs in the present shell."""

@@ -4,9 +4,9 @@ tree-sitter-bash nests commands well but misreads words, redirects and here-docu
 silently. So those are read here and masked, and the grammar sees nothing that it gets wrong.
 """
 
-import re
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.readers.cursor import UnclosedError
 from guards.readers.shell.quoting import arithmetic, read_arithmetic, read_word
 from guards.readers.shell.simple import read_list, read_redirect, read_simple, read_test, skip_lines
@@ -25,20 +25,20 @@ CLOSERS = {
 }
 _ENDS_COMMAND = {COMMAND, *CLOSERS.values()}
 
-_KEYWORD = re.compile(
+_KEYWORD = regex(
     rf";;&?|;&|&&|\|[|&]?|&(?!>)[!|]?|[;()]|\{{[%#]{JINJA}[%#]\}}"
     r"|(?:if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|time|coproc"
     rf"|@test(?=[^\n]*\{{)|[{{}}!]|\[\[){WORD_END}"
 )
 _SAME_MASK = {";;&": ";;", ";&": ";;", "|&": "|", "&!": "&", "&|": "&"}
-_FUNCTION = re.compile(r"""([^\s;&|()<>'"`$\\=]*+)[ \t]*+\([ \t]*+\)""")
-_EMPTY_BRACKETS = re.compile(r"[ \t]*+\([ \t]*+\)")
-_TIME_FLAGS = re.compile(r"(?:[ \t]++(?:-p|--)(?=\s))*+(?![ \t]++-)")
-_COPROC_NAME = re.compile(r"[ \t]++\w++(?=[ \t]++[{(])")
-_LOOP_NAME = re.compile(r"\w+")
-_IN = re.compile(rf"in{WORD_END}")
-_ESAC = re.compile(rf"esac{WORD_END}")
-_BINARY = re.compile(r"[\x00-\x08\ufffd]")
+_FUNCTION = regex(r"""([^\s;&|()<>'"`$\\=]*+)[ \t]*+\([ \t]*+\)""")
+_EMPTY_BRACKETS = regex(r"[ \t]*+\([ \t]*+\)")
+_TIME_FLAGS = regex(r"(?:[ \t]++(?:-p|--)(?=\s))*+(?![ \t]++-)")
+_COPROC_NAME = regex(r"[ \t]++\w++(?=[ \t]++[{(])")
+_LOOP_NAME = regex(r"\w+")
+_IN = regex(rf"in{WORD_END}")
+_ESAC = regex(rf"esac{WORD_END}")
+_BINARY = regex(r"[\x00-\x08\ufffd]")
 
 
 class Counting(NamedTuple):

@@ -2,12 +2,14 @@
 
 import re
 
+from guards.core.regex import regex
 from guards.readers.actions import Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import base_name, normalise, parent, resolve
 from guards.readers.shell.downloads import download_of
 from guards.readers.shell.evaluators import from_base64
 from guards.readers.shell.find import found_by
+from guards.readers.shell.state import UNKNOWN_OUTPUT
 from guards.readers.values import PROJECT, Origin, Value, join, known, unknown
 
 NEVER_FAIL = frozenset(
@@ -30,10 +32,9 @@ NEVER_FAIL = frozenset(
         "read-host",
     )
 )
-_DIGESTS = re.compile(r"(sha\d*|md5|b2|ck)sum|md5|wc|get-filehash")
+_DIGESTS = regex(r"(sha\d*|md5|b2|ck)sum|md5|wc|get-filehash")
 _PASS_THROUGH = frozenset(("cat", "tee", "sort", "uniq", "envsubst", "out-string"))
 _PROMPTS = frozenset(("read-host", "zenity", "whiptail", "dialog", "gum"))
-UNKNOWN_OUTPUT = unknown("output")
 
 
 def output_of(command: Command) -> Value:

@@ -2,35 +2,66 @@
 
 import re
 from bisect import bisect_left
+from functools import lru_cache
 
+from guards.core.regex import regex
 from guards.readers.cursor import UnclosedError
 from guards.readers.shell.source import JINJA, Source
 from guards.readers.shell.syntax import Arithmetic, Parameter, Part, Substitution, Text, Word
 
 # Runs of characters that mean only themselves, in each setting.
-_BARE = re.compile(r"(?:\{\{ " + JINJA + r"""\}\}|[^ \t\r\n;&|()<>'"`$\\{]+|\{)++""")
-_IN_GROUP = re.compile(r"""[^\n()'"`$\\]+""")
-_IN_BRACES = re.compile(r"""[^}'"`$\\]+""")
-_IN_QUOTES = re.compile(r"""[^"`$\\]+""")
-_IN_HEREDOC = re.compile(r"[^`$\\]+")
+_BARE = regex(r"(?:\{\{ " + JINJA + r"""\}\}|[^ \t\r\n;&|()<>'"`$\\{]+|\{)++""")
+_IN_GROUP = regex(r"""[^\n()'"`$\\]+""")
+_IN_BRACES = regex(r"""[^}'"`$\\]+""")
+_IN_QUOTES = regex(r"""[^"`$\\]+""")
+_IN_HEREDOC = regex(r"[^`$\\]+")
 
-_ESCAPE = re.compile(r"\\(?:\r?\n|(.)|\Z)", re.DOTALL)
-_SINGLE_QUOTED = re.compile(r"'([^']*)'")
-_C_QUOTED = re.compile(r"\$'((?:[^'\\]+|\\.)*+)'", re.DOTALL)
-_C_ESCAPE = re.compile(
-    r"\\(?:([0-7]{1,3})|(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|(c?.))"
+_NAME = r"[A-Za-z_]\w*+|[\d@*#?]|\{\w++\}"
+_FLAT_VARIABLE = regex(rf"\$({_NAME})", re.ASCII)
+_FLAT_PIECE = regex(r"""([^'"$]+)|'([^']*)'|"([^"]*)"|""" + rf"\$({_NAME})", re.ASCII)
+_FLAT_WORD = regex(
+    r"""[ \t]*+(?!#)((?:[^\s;&|()<>'"`$\\{\ufeff]++|'[^'\r]*+'|"""
+    rf""""(?:[^"`$\\\r]++|\$(?:{_NAME}))*+"|\$(?:{_NAME}))++)(?=[ \t\r\n;&|)]|\Z)""",
+    re.ASCII,
 )
+
+_ESCAPE = regex(r"\\(?:\r?\n|(.)|\Z)", re.DOTALL)
+_SINGLE_QUOTED = regex(r"'([^']*)'")
+_C_QUOTED = regex(r"\$'((?:[^'\\]+|\\.)*+)'", re.DOTALL)
+_C_ESCAPE = regex(r"\\(?:([0-7]{1,3})|(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|(c?.))")
 _C_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
-_BACKTICKS = re.compile(r"`((?:[^`\\]+|\\.)*+)`", re.DOTALL)
-_VARIABLE = re.compile(r"\$([A-Za-z_]\w*|[\d@*#?$!-])", re.ASCII)
-_TEMPLATE = re.compile(r"\$\{\{[^\n]{0,500}?\}\}")
-_BRACED_NAME = re.compile(
+_BACKTICKS = regex(r"`((?:[^`\\]+|\\.)*+)`", re.DOTALL)
+_VARIABLE = regex(r"\$([A-Za-z_]\w*|[\d@*#?$!-])", re.ASCII)
+_TEMPLATE = regex(r"\$\{\{[^\n]{0,500}?\}\}")
+_BRACED_NAME = regex(
     r"\$\{(?:\([^()\n]*\))?[=~^+]?"  # zsh's flags
     r"([#!](?=\w|[@*#?$!-]\}))?(\w+|[@*#?!-]|\$(?![({]))?"
 )
-_OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[@:]")
+_OPERATOR = regex(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[@:]")
 _PREFIX_OPERATORS = {"#": "length", "!": "indirect"}
-_BRACKET = re.compile(r"[][()]")
+_BRACKET = regex(r"[][()]")
+
+
+def read_flat_word(source: Source) -> Word | None:
+    """After any blanks, a word of nothing but text and plain variables, as most words are."""
+    found = source.take(_FLAT_WORD)
+    return None if found is None else Word(_flat_parts(found[1]), *found.span(1))
+
+
+@lru_cache(maxsize=8192)
+def _flat_parts(text: str) -> tuple[Part, ...]:
+    """They hold no offsets, so one reading serves every place where the word stands."""
+    parts: list[Part] = []
+    for bare, literal, quoted, name in _FLAT_PIECE.findall(text):
+        if bare or name:
+            parts.append(Text(bare) if bare else Parameter(name.strip("{}")))
+        elif "$" not in quoted:
+            parts.append(Text(literal or quoted, True))
+        else:
+            for n, piece in enumerate(_FLAT_VARIABLE.split(quoted)):
+                if piece:
+                    parts.append(Parameter(piece.strip("{}"), True) if n % 2 else Text(piece, True))
+    return merged(parts)
 
 
 def read_word(source: Source) -> Word | None:

@@ -2,18 +2,24 @@
 
 import re
 
+from guards.core.regex import regex
 from guards.readers.cursor import UnclosedError
-from guards.readers.shell.quoting import merged, read_expanding, read_group, read_word
-from guards.readers.shell.source import BLANKS, WORD_END, Heredoc, Source
+from guards.readers.shell.quoting import (
+    merged,
+    read_expanding,
+    read_flat_word,
+    read_group,
+    read_word,
+)
+from guards.readers.shell.source import BLANK, BLANKS, WORD_END, Heredoc, Source
 from guards.readers.shell.syntax import Assignment, Part, Redirect, Simple, Text, Word
 
-# Most words are like this one, and need no closer look.
-_PLAIN_WORD = re.compile(r"""[ \t]*+(?!#)([^\s;&|()<>'"`$\\{\ufeff]++)(?=[ \t\r\n;&|)]|\Z)""")
-_REDIRECT = re.compile(r"(\d*+|\{\w+\})(<<<|<<-?|<[>&]|>[>&|]|&>>?|[<>](?!\())")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(\[(?:[^][\n]|\[[^][\n]*+\])*+\])?(\+?)=", re.ASCII)
+_EMPTY_LINES = regex(rf"(?:{BLANK}\n)*+{BLANK}")
+_REDIRECT = regex(r"(\d*+|\{\w+\})(<<<|<<-?|<[>&]|>[>&|]|&>>?|[<>](?!\())")
+_ASSIGNMENT = regex(r"([A-Za-z_]\w*+)(\[(?:[^][\n]|\[[^][\n]*+\])*+\])?(\+?)=", re.ASCII)
 _DECLARERS = {(Text(name),) for name in ("export", "local", "declare", "readonly", "typeset")}
-_TEST_OPERATOR = re.compile(rf"&&|\|\||[()]|[<>](?!\()|!(?=\()|\]\]{WORD_END}")
-_TABS = re.compile(r"(?<=\n)\t+")
+_TEST_OPERATOR = regex(rf"&&|\|\||[()]|[<>](?!\()|!(?=\()|\]\]{WORD_END}")
+_TABS = regex(r"(?<=\n)\t+")
 
 
 def read_simple(source: Source, redirects: list[Redirect]) -> Simple:
@@ -25,16 +31,16 @@ def read_simple(source: Source, redirects: list[Redirect]) -> Simple:
     assigning = True
     try:
         while True:
-            if not assigning and (plain := source.take(_PLAIN_WORD)):
-                words.append(Word((Text(plain[1]),), *plain.span(1)))
+            if not assigning and (word := read_flat_word(source)):
+                words.append(word)
             else:
                 source.take(BLANKS)
                 if source.peek() in "\n;|)":
                     break
                 if assigning and (head := source.take(_ASSIGNMENT)):
                     assignments.append(_read_assignment(source, head))
-                elif not read_redirect(source, redirects):
-                    if not (word := read_word(source)):
+                elif (word := read_flat_word(source)) or not read_redirect(source, redirects):
+                    if not (word := word or read_word(source)):
                         break
                     if assigning and words and (quoted := _quoted_assignment(word)):
                         assignments.append(quoted)
@@ -58,7 +64,7 @@ def read_test(source: Source, start: int) -> Simple:
             words.append(_read_regex(source))
         elif operator := source.take(_TEST_OPERATOR):
             words.append(Word((Text(operator[0]),), *operator.span()))
-        elif word := read_word(source):
+        elif word := read_flat_word(source) or read_word(source):
             words.append(word)
         else:
             raise UnclosedError
@@ -89,12 +95,10 @@ def read_redirect(source: Source, redirects: list[Redirect]) -> bool:
 
 def skip_lines(source: Source) -> None:
     """Go past blanks, comments, line ends, and the here-documents that follow a line end."""
-    source.take(BLANKS)
-    while source.skip("\n"):
+    if source.heredocs and source.take(BLANKS) and source.skip("\n"):
         while source.heredocs:
             _read_heredoc(source, source.heredocs.pop(0))
-        source.take(BLANKS)
-        source.check_limits()
+    source.take(_EMPTY_LINES)
 
 
 def read_list(source: Source) -> tuple[Word, ...]:

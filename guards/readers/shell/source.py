@@ -1,16 +1,17 @@
 """Shell text under a cursor, with what its readers share."""
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
+from guards.core.regex import regex
 from guards.readers.cursor import Cursor
 from guards.readers.shell.syntax import Block, Redirect
 
 T = TypeVar("T")
 
 # A carriage return or a byte order mark separates words, as its author meant it to.
-BLANKS = re.compile(r"(?:[ \t\r]+|\A\ufeff|\\\r?\n)*+(?:(?<!\r)#[^\n]*)?")
+BLANK = r"(?:[ \t\r]+|\A\ufeff|\\\r?\n)*+(?:(?<!\r)#[^\n]*+)?+"
+BLANKS = regex(BLANK)
 # The inside of a Jinja tag. It holds nothing with which a shell could start another command.
 JINJA = r"(?:[^{}\n;&|$`]|\|(?= ?\w+ ?[(|%}])){1,200}"
 WORD_END = r"(?=[ \t\r\n;&|()<>]|\\\r?\n|\Z)"

@@ -9,7 +9,8 @@ from guards.readers.values import START, Origin, Unknown, Value, unknown
 # Branches that each add a word to a variable multiply, so not every combination is kept.
 MAX_OPTIONS = 24
 _MAX_VALUES = 64
-_USUAL, _PARTS = attrgetter("usual"), attrgetter("parts")
+FIELDS, USUAL, PARTS = attrgetter("fields"), attrgetter("usual"), attrgetter("parts")
+UNKNOWN_OUTPUT = unknown("output")
 
 
 class Option(NamedTuple):
@@ -37,14 +38,17 @@ class State(NamedTuple):
     confirmed: bool = False
     behind_dry_run: bool = False
     sourced: bool = False  # code that is not in view may have set variables
-    output: Value | None = None  # what the last command printed
     filled: frozenset[Unknown] = frozenset()  # shown by a check not to be empty
+    output: Value | None = None  # what the last command printed
+
+    def printing(self, output: Value | None) -> "State":
+        return self if output is self.output else State(*self[:-1], output)
 
     def bind(self, name: str, options: Options) -> "State":
         exported = self.exported
         if name in exported and options[0].fields:
             exported = {**exported, name: options[0].fields[0]}
-        return self._replace(variables={**self.variables, name: options}, exported=exported)
+        return State({**self.variables, name: options}, exported, *self[2:])
 
     def unset_value(self, name: str) -> Value:
         """What a variable holds when the script has not assigned it."""
@@ -61,18 +65,24 @@ class State(NamedTuple):
 
     def refined(self, options: Options) -> Options:
         """In the light of what checks have shown since they were assigned."""
-        filled = self.filled
-        if not filled or all(filled.isdisjoint(each.parts) for o in options for each in o.fields):
-            return options
+        if self.filled:
+            for option in options:
+                for field in option.fields:
+                    if not self.filled.isdisjoint(field.parts):
+                        return tuple([self._refine(each) for each in options])
+        return options
 
-        def fill(value: Value) -> Value:
-            parts = (
-                part if isinstance(part, str) or part not in filled else Unknown(*part[:2])
-                for part in value.parts
-            )
-            return value._replace(parts=tuple(parts))
-
-        return tuple(Option(tuple(map(fill, each.fields)), each.usual) for each in options)
+    def _refine(self, option: Option) -> Option:
+        fields = []
+        for field in option.fields:
+            if not self.filled.isdisjoint(field.parts):
+                parts = [
+                    part if isinstance(part, str) or part not in self.filled else Unknown(*part[:2])
+                    for part in field.parts
+                ]
+                field = Value(tuple(parts), field.span, field.globs)
+            fields.append(field)
+        return Option(tuple(fields), option.usual)
 
     def holds(self, name: str) -> Options:
         return self.refined(self.variables.get(name) or only(self.unset_value(name)))
@@ -103,8 +113,11 @@ NOWHERE = Outcome(None, None)
 
 def merge_outcomes(outcomes: Iterable[Outcome]) -> Outcome:
     success = failure = None
-    for outcome in outcomes:
-        success, failure = merge(success, outcome.success), merge(failure, outcome.failure)
+    for succeeded, failed in outcomes:
+        if success is failure and succeeded is failed:  # as after most commands
+            success = failure = merge(success, succeeded)
+        else:
+            success, failure = merge(success, succeeded), merge(failure, failed)
     return Outcome(success, failure)
 
 
@@ -128,16 +141,16 @@ def merge(first: State | None, second: State | None) -> State | None:
         first.confirmed and (second.confirmed or not equals),
         first.behind_dry_run and (second.behind_dry_run or not equals),
         first.sourced or second.sourced,
-        _merge_output(first.output, second.output),
         first.filled if first.filled is second.filled else first.filled & second.filled,
+        _merge_output(first.output, second.output),
     )
 
 
 def distinct(options: Iterable[Option], limit: int = MAX_OPTIONS) -> Options:
     """Without repeats, the usual ones first. Past `limit`, only those that are one plain word."""
     seen: dict[object, Option] = {}
-    for option in sorted(options, key=_USUAL, reverse=True):
-        seen.setdefault(tuple(map(_PARTS, option.fields)), option)
+    for option in sorted(options, key=USUAL, reverse=True):
+        seen.setdefault(tuple(map(PARTS, option.fields)), option)
     found = tuple(seen.values())
     if len(found) <= limit:
         return found
@@ -155,18 +168,24 @@ def _merge_variables(first: State, second: State, equals: bool) -> Mapping[str, 
         return ours
     merged = dict(ours)
     changed = [name for name, options in theirs.items() if ours.get(name) is not options]
-    if len(ours) + sum(name not in ours for name in changed) > len(theirs):
-        changed += ours.keys() - theirs.keys()
     for name in changed:
-        left, right = first.holds(name), second.holds(name)
-        if not equals:
-            right = tuple(Option(option.fields, usual=False) for option in right)
-        merged[name] = distinct(left + right, max(MAX_OPTIONS, len(left), len(right)))
+        merged[name] = _either(first.holds(name), second.holds(name), equals)
+    if len(merged) > len(theirs):
+        for name in ours.keys() - theirs.keys():
+            merged[name] = _either(first.holds(name), second.holds(name), equals)
     return merged
+
+
+def _either(left: Options, right: Options, equals: bool) -> Options:
+    if not equals:
+        right = tuple([Option(option.fields, usual=False) for option in right])
+    if len(left) == 1 and left == right:
+        return left
+    return distinct(left + right, max(MAX_OPTIONS, len(left), len(right)))
 
 
 def _merge_output(first: Value | None, second: Value | None) -> Value | None:
     if first is None or second is None or first.parts == second.parts:
         return first or second
     download = first.coming_from(Origin.DOWNLOAD) or second.coming_from(Origin.DOWNLOAD)
-    return Value((download,)) if download else unknown("output")
+    return Value((download,)) if download else UNKNOWN_OUTPUT

@@ -1,17 +1,17 @@
 """The value of `$name` and of `${name<operator>word}`."""
 
-import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from guards.readers.shell.state import Option, Options, State, only
-from guards.readers.shell.syntax import Parameter
+from guards.core.regex import regex
+from guards.readers.shell.state import PARTS, Option, Options, State, only
+from guards.readers.shell.syntax import Parameter, Word
 from guards.readers.values import HOME, Origin, Unknown, Value, join, known, unknown
 
 SCRIPT_ARGUMENTS = unknown("@", Origin.INPUT)
 
 # Set by the shell or the system, and so neither empty nor a switch.
-_ALWAYS_SET = re.compile(
+_ALWAYS_SET = regex(
     r"[#?$!_-]|USER(NAME)?|LOGNAME|E?UID|PPID|HOST(NAME|TYPE)|OSTYPE|SHELL|PATH|TERM|RANDOM"
     r"|SECONDS|OLDPWD|LINENO|FUNCNAME|PIPESTATUS|OPTARG|OPTIND|(BASH|ZSH)\w*|ERRORLEVEL"
     r"|LASTEXITCODE|COMPUTERNAME|GITHUB_WORKSPACE|RUNNER_TEMP|CI_PROJECT_DIR"
@@ -78,23 +78,25 @@ def filled(name: str, state: State) -> State:
 
 
 def is_empty(option: Option) -> bool:
-    return not any(field.parts for field in option.fields)
+    return not any(map(PARTS, option.fields))
 
 
 def expand_parameter(
-    parameter: Parameter, state: State, argument: Callable[[], Options]
+    parameter: Parameter, state: State, expand: Callable[[Word | None], Options]
 ) -> tuple[Options, State]:
     name, operator = parameter.name, parameter.operator
     options = _select(look_up(name, state), parameter)
+    if not operator:
+        return options, state
     if operator in (":?", "?"):
         state = filled(name, state)
         options = _select(look_up(name, state), parameter)
     elif operator in (":-", "-", ":=", "="):
-        options = _with_default(options, argument(), name, state)
+        options = _with_default(options, expand(parameter.argument), name, state)
         if "=" in operator:
             state = state.bind(name, options)
     elif operator in (":+", "+"):
-        present = argument()
+        present = expand(parameter.argument)
         options = tuple(
             Option(each.fields, option.usual and not _usually_unset(option))
             for option in options
@@ -105,8 +107,8 @@ def expand_parameter(
             for option in options
             if is_empty(option) or _usually_unset(option)
         )
-    elif operator:
-        pattern = argument()[0]
+    else:
+        pattern = expand(parameter.argument)[0]
         options = tuple(
             Option(tuple(_edit(field, parameter, pattern) for field in option.fields), option.usual)
             for option in options
@@ -117,6 +119,8 @@ def expand_parameter(
 def _select(options: Options, parameter: Parameter) -> Options:
     subscript = parameter.subscript or "0"
     if parameter.name in ("@", "*") or subscript in ("@", "*"):
+        return options
+    if subscript == "0" and len(options) == 1 and len(options[0].fields) == 1:
         return options
     if subscript.isdigit():
         return tuple(Option(each.fields[int(subscript) :][:1], each.usual) for each in options)

@@ -1,27 +1,34 @@
 """Turns the simple commands that the flow reaches into `Command` actions."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from guards.core.document import Span
+from guards.core.regex import regex
 from guards.readers.actions import Command, Context, Write
 from guards.readers.script import Script
 from guards.readers.shell import syntax
-from guards.readers.shell.conditions import Conditions, Operand
+from guards.readers.shell.conditions import Conditions, Operand, operand_of
 from guards.readers.shell.expansion import Expander, concatenate
 from guards.readers.shell.flow import Flow, leave
-from guards.readers.shell.outputs import UNKNOWN_OUTPUT
-from guards.readers.shell.state import Option, Options, Outcome, State, merge_outcomes, only
+from guards.readers.shell.state import (
+    UNKNOWN_OUTPUT,
+    Option,
+    Options,
+    Outcome,
+    State,
+    merge_outcomes,
+    only,
+)
 from guards.readers.shell.variables import look_up
-from guards.readers.shell.wrappers import with_words
+from guards.readers.shell.wrappers import name_of, with_words
 from guards.readers.values import HOME, Origin, Unknown, Value, join, known, unknown
 
 if TYPE_CHECKING:
     from guards.readers.shell.machine import Machine
 
 _DECLARES = ("export", "local", "declare", "readonly", "typeset")
-_ONLY_SHOWS = re.compile(r"^(echo|printf|:|true)\b|--dry-?run")
+_ONLY_SHOWS = regex(r"^(echo|printf|:|true)\b|--dry-?run")
 
 
 class Input(NamedTuple):
@@ -30,6 +37,15 @@ class Input(NamedTuple):
     value: Value | None = None
     file: Value | None = None
     upstream: Command | None = None
+
+
+class _Setting(NamedTuple):
+    """All of a command but its words."""
+
+    written: Span
+    environment: Mapping[str, Value]
+    source: Input
+    writes: tuple[Write, ...]
 
 
 class Walker(Flow):
@@ -60,18 +76,18 @@ class Walker(Flow):
             return self._declare(node, name, expander)
         if not node.words:
             return self._assign(node, expander)
-        if (switch := self._switch(node, expander)) is not None:
-            return self.conditions.matches(switch, Operand(only(known("true"))), expander.state)
+        if name is None and (switch := self._switch(node, expander)) is not None:
+            return self.conditions.matches(switch, operand_of(only(known("true"))), expander.state)
 
         variants = concatenate([expander.fields(word) for word in node.words])
-        command = self._bare_command(node, expander, tested)
-        outcome = self._invoke_each(command, variants, expander.state, tested)
+        setting = self._setting(node, expander)
+        outcome = self._invoke_each(variants, setting, expander.state, tested)
         if name == "cd" and _may_go_home(node, variants):
             return outcome.map(lambda state: state._replace(folder_if_cd_failed=HOME))
         return outcome
 
     def _invoke_each(
-        self, command: Command, variants: Options, state: State, tested: bool
+        self, variants: Options, setting: _Setting, state: State, tested: bool
     ) -> Outcome:
         # `$RUN rm ...`, where RUN is `echo` until a flag empties it.
         dry = len(variants) > 1 and all(
@@ -89,11 +105,26 @@ class Walker(Flow):
             if not words:
                 outcomes.append(Outcome(reached, None))
                 continue
-            placed = command._replace(
-                span=_span_of(words, command.span), context=self.context(reached)
-            )
-            outcomes.append(self.machine.invoke(with_words(placed, words), reached, self, tested))
-        return merge_outcomes(outcomes)
+            command = self._command(words, setting, reached, tested)
+            outcomes.append(self.machine.invoke(command, reached, self, tested))
+        return outcomes[0] if len(outcomes) == 1 else merge_outcomes(outcomes)
+
+    def _command(
+        self, words: tuple[Value, ...], setting: _Setting, state: State, tested: bool
+    ) -> Command:
+        written, environment, source, writes = setting
+        return Command(
+            name_of(words[0].parts),
+            words[0],
+            words[1:],
+            _span_of(words, written),
+            self.context(state),
+            self.script.dialect,
+            environment,
+            *source,
+            writes,
+            tested or "e" in state.options,
+        )
 
     def pipeline(self, node: syntax.Pipeline, state: State, tested: bool) -> Outcome:
         if len(node.stages) == 1:
@@ -103,8 +134,8 @@ class Walker(Flow):
         for stage in node.stages:
             can_fail |= outcome.failure is not None
             machine.last_command = None
-            outcome = self.in_subshell(stage, state._replace(output=None), tested)
-            printed = outcome.either.output if outcome.either else None
+            outcome = self.in_subshell(stage, state.printing(None), tested)
+            printed = ended.output if (ended := outcome.either) else None
             machine.input = Input(printed or UNKNOWN_OUTPUT, None, machine.last_command)
             if self.script.dialect == "powershell":
                 state = state.bind("_", only(printed or UNKNOWN_OUTPUT))
@@ -113,7 +144,7 @@ class Walker(Flow):
         # The last stage succeeds on no input at all, so `set -e` does not notice.
         hides_failure = can_fail and "pipefail" not in state.options
         if hides_failure and success is not None and success.output in (None, UNKNOWN_OUTPUT):
-            success = success._replace(output=unknown("a pipeline's output", may_be_empty=True))
+            success = success.printing(unknown("a pipeline's output", may_be_empty=True))
         return Outcome(success, failure or (success if can_fail else None))
 
     def redirected(self, node: syntax.Block, state: State, tested: bool) -> Outcome:
@@ -141,31 +172,18 @@ class Walker(Flow):
         self, substitution: syntax.Substitution, state: State
     ) -> tuple[Value | None, bool]:
         last = self.machine.last_command
-        outcome = self.in_subshell(substitution.body, state._replace(output=None), tested=True)
+        outcome = self.in_subshell(substitution.body, state.printing(None), tested=True)
         self.machine.last_command = last
         ended = outcome.success or outcome.failure
         return (ended.output if ended else None), outcome.failure is not None
 
-    def _bare_command(self, node: syntax.Simple, expander: Expander, tested: bool) -> Command:
-        """All of a command but its words."""
+    def _setting(self, node: syntax.Simple, expander: Expander) -> _Setting:
         environment = expander.state.exported
         if node.assignments:
             own = {each.name: self._value_of(each, expander)[0].fields for each in node.assignments}
             environment = {**environment, **{name: join(value) for name, value in own.items()}}
         source, writes = self._redirects(node.redirects, expander)
-        return Command(
-            name="",
-            program=known(""),
-            arguments=(),
-            span=self.script.locate(node.start, node.end),
-            dialect=self.script.dialect,
-            environment=environment,
-            stdin=source.value,
-            stdin_file=source.file,
-            upstream=source.upstream,
-            writes=writes,
-            checked=tested or "e" in expander.state.options,
-        )
+        return _Setting(self.script.locate(node.start, node.end), environment, source, writes)
 
     def _redirects(
         self, redirects: Sequence[syntax.Redirect], expander: Expander
@@ -192,10 +210,8 @@ class Walker(Flow):
             expander.state = expander.state.bind(assignment.name, options)
         state = expander.state
         if node.redirects:  # `> file` empties it
-            command = self._bare_command(node._replace(assignments=()), expander, False)
-            self.machine.record(
-                with_words(command._replace(context=self.context(state)), [known(":")])
-            )
+            setting = self._setting(node._replace(assignments=()), expander)
+            self.machine.record(self._command((known(":"),), setting, state, tested=False))
         failing = expander.empty_on_failure
         return Outcome(state.assuming_filled(failing), state if failing else None)
 
@@ -208,8 +224,9 @@ class Walker(Flow):
         if builtin in ("local", "declare", "typeset") and "g" not in flags:
             self.machine.functions.declare_local([*names, *assigned])
         for word in node.words[1:]:
-            expander.string(word)
-        self._assign(node._replace(redirects=()), expander)
+            if _plain_text(word) is None:
+                expander.string(word)
+        self._assign(node._replace(redirects=()) if node.redirects else node, expander)
         state = expander.state
         if builtin == "local":
             for name in names:  # left for a later line, or for `read`, to fill

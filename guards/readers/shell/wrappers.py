@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.readers.actions import Command, Place
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import base_name, resolve
@@ -50,11 +52,14 @@ _CONTAINER = (
     "--index --gpus"
 )
 _XARGS = "-I -n -P -d -L -s -E -a -j --max-args --max-procs --delimiter --arg-file --jobs"
-_HELD_IN_VARIABLES = re.compile(
-    "SHELL|BASH|RM|GIT|CURL|WGET|PYTHON3?|DOCKER|KUBECTL|HELM|TERRAFORM|PSQL|MYSQL|AWS"
+_TOOL_VARIABLE = regex(r"(?i)\$\{([a-z][a-z\d]*)(?:_(?:bin|cmd|cli|exe|path))?\}")
+# Only these are followed as the tool itself: `$READ` or `$EXIT` is no builtin.
+_HELD_IN_VARIABLES = (
+    *("SHELL", "BASH", "RM", "GIT", "CURL", "WGET", "PYTHON", "PYTHON3", "DOCKER", "KUBECTL"),
+    *("HELM", "TERRAFORM", "PSQL", "MYSQL", "AWS"),
 )
-_PRIVILEGE = re.compile(r"(?i)sudo|as_?root")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_PRIVILEGE = regex(r"(?i)sudo|as_?root")
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 
 
 class Inner(NamedTuple):
@@ -66,17 +71,23 @@ class Inner(NamedTuple):
 
 
 def with_words(command: Command, words: Sequence[Value]) -> Command:
-    return command._replace(name=_name_of(words[0]), program=words[0], arguments=tuple(words[1:]))
+    return Command(name_of(words[0].parts), words[0], tuple(words[1:]), *command[3:])
 
 
-def _name_of(program: Value) -> str:
+@lru_cache(maxsize=2048)
+def name_of(parts: tuple[str | Unknown, ...]) -> str:
+    program = Value(parts)
     if name := base_name(program).lower():
         return re.sub(r"\.(exe|cmd|com)$|(?<=\w)@[\w.^~]+$", "", name)
-    # A variable such as $GIT or $KUBECTL_BIN is named after the tool that it holds.
-    tool = re.fullmatch(r"\$\{([A-Z][A-Z\d]+)(_(BIN|CMD|EXE|PATH))?\}", program.text)
-    if tool is not None and _HELD_IN_VARIABLES.fullmatch(tool[1]):
-        return tool[1].lower()
+    if (tool := named_after(program)) in _HELD_IN_VARIABLES:
+        return tool.lower()
     return "sudo" if _PRIVILEGE.search(program.text) and len(program.parts) == 1 else ""
+
+
+def named_after(program: Value) -> str:
+    """The tool that a variable such as `$GIT` or `$KUBECTL_BIN` seems to hold, or nothing."""
+    variable = _TOOL_VARIABLE.fullmatch(program.text)
+    return variable[1] if variable else ""
 
 
 def unwrap(command: Command) -> Command:

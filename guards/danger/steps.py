@@ -1,0 +1,39 @@
+"""A file's actions as the built-in rules take them: without those that change nothing."""
+
+from guards.core.document import Document
+from guards.danger.tools import launched
+from guards.readers import actions_in
+from guards.readers.actions import Action, Call, Command
+
+# Most of a script. Unless its output goes to a file, none of these harms anything.
+_HARMLESS = frozenset(
+    ": true false echo printf write-host write-output set shift cd pwd mkdir sleep date uname cat "  # noqa: SIM905
+    "grep egrep tr cut head tail sort uniq wc basename dirname ls which expr".split()
+)
+_NO_FILES = (("/dev/null",), ("/dev/stderr",))
+
+
+def steps_in(document: Document) -> list[Command | Call]:
+    return document.read_once(_steps)
+
+
+def launched_steps_in(document: Document) -> list[Command | Call]:
+    """With each tool brought out from behind its launcher: `rails` for `heroku run rails`."""
+    return document.read_once(_launched_steps)
+
+
+def _steps(document: Document) -> list[Command | Call]:
+    steps = (each for each in actions_in(document) if isinstance(each, Command | Call))
+    return [step for step in steps if not _is_harmless(step)]
+
+
+def _launched_steps(document: Document) -> list[Command | Call]:
+    return [launched(each) if isinstance(each, Command) else each for each in steps_in(document)]
+
+
+def _is_harmless(action: Action) -> bool:
+    return (
+        isinstance(action, Command)
+        and action.name in _HARMLESS
+        and (not action.writes or all(write.target.parts in _NO_FILES for write in action.writes))
+    )
