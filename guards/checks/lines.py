@@ -4,6 +4,11 @@ from guards.core.message import Receipt, Result
 from guards.core.text import printable
 
 ONE_OFF = ""  # the name of a check that the config does not have
+KIND_OF_WORD = {
+    **dict.fromkeys(["passed", "passing", "xpassed"], "passed"),
+    **dict.fromkeys(["failed", "failing", "failure", "failures", "error", "errors"], "failed"),
+    **dict.fromkeys(["skipped", "ignored", "xfailed", "todo", "pending"], "skipped"),
+}
 
 
 def describe(result: Result) -> str:

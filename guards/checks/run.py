@@ -1,17 +1,24 @@
 """Running one check."""
 
 import os
+import select
+import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from guards.checks.junit import Reports
+from guards.checks.processes import terminate_family
 from guards.checks.summaries import counts_in
 from guards.core.errors import GuardsError
 from guards.core.message import Result
 from guards.git.process import environment_for_another_repository
 
 _LONGEST_LINE = 2000  # no summary is longer
+_TEARDOWN_SECONDS = 3
+_QUIET_SECONDS = 0.5
 
 
 def run_check(
@@ -28,8 +35,26 @@ def run_check(
         # Under a hook, git's variables would point a test's scratch repository at this one.
         environment = environment_for_another_repository()
     reports = Reports(command, folder)
+    with _stop_signals() as heed, _start(command, folder, environment) as process:
+        try:
+            heed()
+            counts = counts_in(_relay(_chunks(process), output))
+            process.wait()
+        except KeyboardInterrupt:  # which a terminal has sent to the check as well
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_TEARDOWN_SECONDS)
+            raise
+        finally:
+            # A process group of its own would be simpler to end, but would lose the terminal.
+            if process.returncode is None:
+                terminate_family(process.pid)
+    status = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    return Result(name, command, status, counts or reports.counts())
+
+
+def _start(command: str, folder: str, environment: Mapping[str, str]) -> "subprocess.Popen[bytes]":
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             command,
             shell=True,
             cwd=folder,
@@ -40,16 +65,51 @@ def run_check(
         )
     except (OSError, ValueError) as error:
         raise GuardsError(f"cannot run `{command}`: {error}") from None
-    with process:
-        assert process.stdout is not None
-        counts = counts_in(_relay(process.stdout, output))
-    status = process.returncode if process.returncode >= 0 else 128 - process.returncode
-    return Result(name, command, status, counts or reports.counts())
 
 
-def _relay(source: IO[bytes], output: IO[bytes]) -> Iterator[str]:
+@contextmanager
+def _stop_signals() -> Iterator[Callable[[], None]]:
+    """SIGTERM and SIGHUP raise SystemExit, once the function that this gives is called."""
+    early: list[int] = []
+    # One that is ignored, as under nohup, stays so.
+    fatal = (each for each in signal.Signals if each.name in ("SIGHUP", "SIGTERM"))
+    caught = [each for each in fatal if signal.getsignal(each) == signal.SIG_DFL]
+
+    def handle(handler: Callable[[int, object], None] | int) -> None:
+        for each in caught:
+            signal.signal(each, handler)
+
+    def heed() -> None:
+        handle(lambda number, _: sys.exit(128 + number))
+        for number in early:
+            signal.raise_signal(number)
+
+    handle(lambda number, _: early.append(number))
+    try:
+        yield heed
+    finally:
+        handle(signal.SIG_DFL)
+
+
+def _chunks(process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
+    """A server that the check leaves running keeps the pipe open, and is not waited for."""
+    pipe = process.stdout
+    assert pipe is not None
+    while True:
+        has_ended = process.poll() is not None
+        # Windows cannot wait on a pipe for a limited time.
+        if os.name == "posix" and not select.select([pipe], [], [], _QUIET_SECONDS)[0]:
+            if has_ended:
+                return
+        elif chunk := os.read(pipe.fileno(), 1 << 16):
+            yield chunk
+        else:
+            return
+
+
+def _relay(chunks: Iterable[bytes], output: IO[bytes]) -> Iterator[str]:
     unfinished = b""
-    while chunk := os.read(source.fileno(), 1 << 16):
+    for chunk in chunks:
         output.write(chunk)
         output.flush()
         *lines, unfinished = (unfinished[:_LONGEST_LINE] + chunk).replace(b"\r", b"\n").split(b"\n")

@@ -4,13 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from guards.checks.lines import KIND_OF_WORD
 from guards.core.message import Counts
 
-KIND_OF_WORD = {
-    **dict.fromkeys(["passed", "passing", "xpassed"], "passed"),
-    **dict.fromkeys(["failed", "failing", "failure", "failures", "error", "errors"], "failed"),
-    **dict.fromkeys(["skipped", "ignored", "xfailed", "todo", "pending"], "skipped"),
-}
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PYTEST = re.compile(
     r"(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|x\w+|errors?|warnings?)"
@@ -28,7 +24,7 @@ _ONE_LINE = re.compile(
 _MOCHA = re.compile(r"\d+ passing \(\d+(?:ms|s|m|h)\)")
 _MOCHA_REST = re.compile(r"\d+ (?:pending|failing)")
 _NODE = re.compile(r"[#\u2139] tests \d+")
-_NODE_REST = re.compile(r"[#\u2139] (suites|pass|fail|cancelled|skipped|todo) (\d+)")
+_NODE_REST = re.compile(r"[#\u2139] (suites|pass|fail|cancelled|skipped|todo) +(\d+)")
 _NODE_WORDS = {"pass": "passed", "fail": "failed", "cancelled": "failed"}
 _GO_TEST = re.compile(r"--- (PASS|FAIL|SKIP): [^\s/]+ \([\d.]+s\)")
 _GO_EVENT = re.compile(r'\{.*"Action":"output".*"Output":"(.*)\\n".*\}')
@@ -86,7 +82,7 @@ def _unittest(ran: int, details: str) -> Counts:
 
 
 class _ListedCounts:
-    """mocha and node:test give one count a line. Only lines that follow the opening one count."""
+    """mocha, node:test and tape give one count a line, which counts only after the opening one."""
 
     def __init__(self) -> None:
         self.found: list[Counts] = []

@@ -1,4 +1,6 @@
 import io
+import os
+import signal
 import sys
 
 import pytest
@@ -52,6 +54,12 @@ def test_an_old_report_is_not_counted(run, tmp_path):
     assert run("cp junit.xml new.xml; echo '<broken' > other.xml").counts == (4, 1, 0)
 
 
+def test_a_server_that_the_check_leaves_running_is_not_waited_for(run, tmp_path):
+    result = run("sleep 60 & echo $! > pid; echo '3 passed in 0.1s'")
+    os.kill(int((tmp_path / "pid").read_text()), signal.SIGTERM)  # an error, had it ended
+    assert (result.exit, result.counts) == (0, (3, 0, 0))
+
+
 def test_output_is_relayed_as_it_is(tmp_path):
     output = io.BytesIO()
     result = run_check("lint", r"printf 'a\377\n'; printf b >&2; kill $$", str(tmp_path), output)
@@ -71,6 +79,7 @@ def test_output_is_relayed_as_it_is(tmp_path):
         ("-- Captured stdout call --\n1 failed in 0.10s\n3 passed in 0.10s", (3, 1, 0)),
         ("Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 skipped, 1 todo, 2 passed, 5 total", (2, 1, 2)),
         (" Test Files  1 failed (1)\n      Tests  1 failed | 2 passed | 1 skipped | 1 todo (5)", (2, 1, 2)),
+        ("1..5\n# tests 5\n# pass  4\n# fail  1", (4, 1, 0)),
         ("No test files found, exiting with code 0", (0, 0, 0)),
         ("test result: ok. 2 passed; 0 failed; 1 ignored; 0 measured; 0 filtered out\ntest result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 4 filtered out", (3, 1, 1)),
     ],
