@@ -1,9 +1,8 @@
 """A repository's commits through the hook's engine. Only findings and counts are kept."""
 
-import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from guards.catalog import all_rules, load_guards
@@ -54,27 +53,16 @@ def replay(
     progress: Progress | None,
     seconds: float,
 ) -> Replay:
-    total = Replay()
-    for batch in replay_batches(repository, commits, config, progress, seconds):
-        total.add(batch)
-    return total
-
-
-def replay_batches(
-    repository: Repository,
-    commits: Sequence[str],
-    config: Config,
-    progress: Progress | None,
-    seconds: float = math.inf,
-) -> Iterator[Replay]:
     """In the order of `commits`, however many cores share the work."""
     batches = in_batches(commits, _BATCH)
     setup = (repository.root, offline_environment(repository), config, time.time() + seconds)
     rules = {rule.id: rule for rule in all_rules(config)}
     results = in_workers(_Replayer, setup, batches, processes_for(batches))
+    total = Replay()
     for batch in progress(results, len(batches)) if progress else results:
-        batch.findings = [each._replace(rule=rules[each.rule.id]) for each in batch.findings]
-        yield batch
+        total.add(batch)
+    total.findings = [each._replace(rule=rules[each.rule.id]) for each in total.findings]
+    return total
 
 
 class _Replayer:

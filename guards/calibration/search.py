@@ -1,45 +1,60 @@
-"""Finding the finding that a fingerprint stands for."""
+"""Finding what a fingerprint stands for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from guards.calibration.history import walk_from
-from guards.calibration.replay import Progress, replay_batches
 from guards.catalog import load_guards
 from guards.core.change import Blob, Change, Edit
 from guards.core.config import Config
 from guards.core.engine import Engine
 from guards.core.errors import GuardsError
 from guards.core.files import read_file
-from guards.core.finding import Finding
 from guards.git import sources
+from guards.git.history import offline_environment
+from guards.git.process import GitError
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
+from guards.ledger.store import LedgerError
+from guards.ledger.timeline import all_events
+
+Progress = Callable[[Iterable[str], int], Iterable[str]]
 
 
-def find_finding(
+def rule_and_path(
     repository: Repository, config: Config, fingerprint: str, progress: Progress
-) -> Finding:
-    for finding in _everywhere(repository, config, progress):
-        if finding.fingerprint == fingerprint:
-            return finding
+) -> tuple[str, str]:
+    # A refused message is in no commit, and what it was held against is gone.
+    with suppress(LedgerError):
+        for event in all_events(repository.common_dir):
+            if (event.stage, event.fingerprint) == ("commit-msg", fingerprint):
+                return event.rule or "", event.path or ""
+    engine = Engine(load_guards(), config)
+    for change in _changes(repository, progress):
+        with suppress(GitError):  # a partial clone lacks some of its history
+            for finding in engine.examine(change).findings:
+                if finding.fingerprint == fingerprint:
+                    return finding.rule.id, finding.path
     raise GuardsError(
-        f"no finding has the fingerprint {fingerprint} in the staged changes, the working tree "
-        "or this branch's history. Editing a flagged line or renaming its file changes the "
-        "fingerprint: copy it from a fresh run"
+        f"no finding has the fingerprint {fingerprint} in the staged changes, the working tree, "
+        "this branch's history or a message that the hook judged. Editing a flagged line or "
+        "renaming its file changes the fingerprint: copy it from a fresh run"
     )
 
 
-def _everywhere(repository: Repository, config: Config, progress: Progress) -> Iterator[Finding]:
-    """The cheapest places first."""
-    engine = Engine(load_guards(), config)
+def _changes(repository: Repository, progress: Progress) -> Iterator[Change]:
+    """The cheapest first."""
     with suppress(GuardsError):  # unresolved conflicts; the files are still on disk
-        yield from engine.examine(sources.staged(repository)).findings
-    yield from engine.examine(_files_on_disk(repository)).findings
-    commits = walk_from(repository, "HEAD", None)[1].commits
-    for batch in replay_batches(repository, commits, config, progress):
-        yield from batch.findings
+        yield sources.staged(repository)
+    yield _files_on_disk(repository)
+    walk = walk_from(repository, "HEAD", None)[1]
+    # Calibration skips merges, but CI judges them.
+    commits = [*walk.commits, *(entry.commit for entry in walk.skipped)]
+    with Repository(repository.root, offline_environment(repository)) as offline:
+        for commit in progress(commits, len(commits)):
+            with suppress(GitError):
+                yield sources.committed(offline, commit)
 
 
 def _files_on_disk(repository: Repository) -> Change:

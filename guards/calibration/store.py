@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from guards.calibration.history import HistoryCalibration
 from guards.core.errors import GuardsError
-from guards.core.files import FolderTree, is_inside, write_atomically
+from guards.core.files import FolderTree, write_atomically
 from guards.core.finding import Finding
 from guards.core.labels import LABELS_PATH, Label, dump_labels, read_labels
 from guards.core.limits import MAX_FILE_BYTES
@@ -41,9 +41,7 @@ def save_rates(tree: FolderTree, result: HistoryCalibration) -> None:
 
 
 def _write(tree: FolderTree, path: str, content: bytes) -> None:
-    place = os.path.realpath(os.path.join(tree.root, path))
-    if not is_inside(place, tree.root):
-        raise GuardsError(f"{path} leads out of the repository through a symlink")
+    tree.read(path)  # which refuses a symlink
     if len(content) > MAX_FILE_BYTES:
         raise GuardsError(f"{path} would grow past {MAX_FILE_BYTES:,} bytes; it was left as it is")
-    write_atomically(place, content)
+    write_atomically(os.path.join(tree.root, path), content)

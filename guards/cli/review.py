@@ -10,6 +10,7 @@ from guards.core.files import FolderTree
 from guards.core.labels import VERDICTS
 from guards.core.text import printable
 from guards.output.history import cause_lines
+from guards.output.log import inert
 from guards.output.text import place_of
 
 _ANSWERS = {spelling: word for word in (*VERDICTS, "skip", "quit") for spelling in (word, word[0])}
@@ -20,7 +21,8 @@ def review(causes: Sequence[Cause], tree: FolderTree) -> None:
     for number, cause in enumerate(causes, 1):
         first, *others = (copy.finding for copy in cause.copies)
         click.secho(f"\n{number} of {len(causes)}  {printable(first.rule.id)}", bold=True)
-        click.echo("\n".join([*cause_lines(cause), *(f"    also {place_of(f)}" for f in others)]))
+        lines = [*cause_lines(cause), *(f"    also {place_of(each)}" for each in others)]
+        click.echo(inert("\n".join(lines)))
         choices = click.Choice(list(_ANSWERS), case_sensitive=False)
         question = "[r]ight, [w]rong, [a]ccepted, [s]kip or [q]uit"
         answer = _ANSWERS[click.prompt(question, type=choices, show_choices=False)]

@@ -9,6 +9,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from guards.ledger.store import ledger_path
+
 QUEUE_VERSION = 1
 
 Fields = Mapping[str, object]
@@ -21,9 +23,14 @@ def enqueue(common_dir: str, run: Fields, findings: Sequence[Fields]) -> None:
     place = os.path.join(folder, f"{now}-{os.urandom(6).hex()}")
     entry = {"version": QUEUE_VERSION, "run": {"at": now / 1e9, **run}, "findings": findings}
     # Not synced: after a power cut, a run's record is not worth a slower hook.
-    with open(f"{place}.tmp", "x", encoding="ascii") as file:
-        file.write(json.dumps(entry))
-    os.replace(f"{place}.tmp", f"{place}.json")
+    try:
+        with open(f"{place}.tmp", "x", encoding="ascii") as file:
+            file.write(json.dumps(entry))
+        os.replace(f"{place}.tmp", f"{place}.json")
+    except OSError:  # on a full disk, each run would leave one more
+        with suppress(OSError):
+            os.unlink(f"{place}.tmp")
+        raise
 
 
 def queued(common_dir: str) -> list[str]:
@@ -52,8 +59,7 @@ def read_queued(common_dir: str) -> Iterator[tuple[str, list[Fields]]]:
 
 def ledger_looks_sound(common_dir: str) -> bool:
     """Whether it is there, writable and a database, as far as shows without importing SQLite."""
-    place = os.path.join(common_dir, "guards", "ledger.sqlite")
-    with suppress(OSError), open(place, "r+b") as file:
+    with suppress(OSError), open(ledger_path(common_dir), "r+b") as file:
         return file.read(15) == b"SQLite format 3"
     return False
 

@@ -1,11 +1,14 @@
 """Opening the ledger. Each kind of record has its own module, which brings its own table."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
 from guards.core.errors import GuardsError, NewerFormatError
+
+if TYPE_CHECKING:
+    import sqlite3
 
 LEDGER_VERSION = 1
 
@@ -22,8 +25,10 @@ def ledger_path(common_dir: str) -> str:
 @contextmanager
 def transaction(
     common_dir: str, *tables: str, patience: float = 5.0, writes: bool = True
-) -> Iterator[sqlite3.Connection]:
+) -> Iterator["sqlite3.Connection"]:
     """All or nothing. `tables` are `CREATE ... IF NOT EXISTS` statements for what is used."""
+    import sqlite3
+
     path = ledger_path(common_dir)
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)

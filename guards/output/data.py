@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 
+from guards.core.message import Result
 from guards.core.policy import Ruling
 from guards.core.report import Report
 from guards.output.log import inert_json
@@ -53,3 +54,13 @@ def ruling_data(ruling: Ruling) -> dict[str, object]:
     if ruling.excuse is not None:
         data["excuse"] = ruling.excuse._asdict()
     return data
+
+
+def result_data(result: Result) -> dict[str, object]:
+    return {
+        "name": result.check or None,
+        "command": result.command,
+        "exit": result.exit,
+        "counts": result.counts and result.counts._asdict(),
+        "passed": result.passed,
+    }

@@ -10,6 +10,7 @@ from decimal import Decimal
 from guards.core.text import printable
 from guards.ledger.timeline import Event
 from guards.output.data import to_json
+from guards.output.log import inert, inert_json
 from guards.output.table import table
 from guards.spend.meter.money import usd
 
@@ -25,12 +26,14 @@ def render(events: Sequence[Event], form: str) -> str:
     """Ends with a newline, unless it is empty."""
     if form == "text":
         header = ["id", "time (UTC)", "kind", "outcome", "agent", "about"]
-        return f"{table(header, list(map(_row, events))) if events else 'guards: no events'}\n"
+        return (
+            inert(table(header, list(map(_row, events))) if events else "guards: no events") + "\n"
+        )
     records = list(map(_data, events))
     if form == "json":
         return f"{to_json({'events': records})}\n"
     if form == "jsonl":
-        return "".join(f"{json.dumps(record)}\n" for record in records)
+        return "".join(f"{inert_json(json.dumps(record))}\n" for record in records)
     text = io.StringIO()
     rows = (map(_cell, record.values()) for record in records)
     csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows([_FIELDS, *rows])

@@ -7,6 +7,7 @@ from click import style
 from guards.calibration.history import HistoryCalibration
 from guards.calibration.replay import Replay
 from guards.calibration.tally import STATES, Cause, Tally, commits_in
+from guards.closeout.findings import some_of
 from guards.core.interval import upper_bound
 from guards.core.text import plural, printable
 from guards.output.calibration import doubt_lines, paragraphs, why_rules_warn
@@ -15,7 +16,6 @@ from guards.output.table import table
 from guards.output.text import place_of, source_lines
 
 _EXAMPLES = 3
-_NAMED = 5
 
 
 def brief(result: HistoryCalibration) -> str:
@@ -24,19 +24,14 @@ def brief(result: HistoryCalibration) -> str:
         return "There are no commits to replay yet."
     lines = [_headline(result)]
     for each in result.tallies:
+        rule = printable(each.measure.rule.id)
         if each.causes:
             place = place_of(each.causes[0].copies[0].finding)
-            lines.append(
-                printable(
-                    f"  {each.measure.rule.id}: {plural(each.flagged, 'commit')}, as at {place}"
-                )
-            )
+            lines.append(f"  {rule}: {plural(each.flagged, 'commit')}, as at {place}")
         elif each.measure.caught < each.measure.positives:
-            lines.append(
-                printable(f"  {each.measure.rule.id}: unmeasured, {each.measure.unmeasured}")
-            )
+            lines.append(f"  {rule}: unmeasured, {printable(each.measure.unmeasured)}")
     lines += _compliance(result.replay)
-    lines += skipped_lines(result.replay, named=0)
+    lines += skipped_lines(result.replay, named=False)
     if result.unlabelled():
         lines.append("See them with `guards calibrate --history`; add `--review` to label them.")
     return "\n".join(lines)
@@ -70,12 +65,12 @@ def cause_lines(cause: Cause) -> Iterator[str]:
         )
 
 
-def skipped_lines(replay: Replay, named: int = _NAMED) -> Iterator[str]:
+def skipped_lines(replay: Replay, *, named: bool = True) -> Iterator[str]:
     by_kind: dict[str, list[str]] = {}
     for commit, reason in replay.skipped:
         by_kind.setdefault(reason.partition(":")[0], []).append(commit[:12])
     for kind, commits in by_kind.items():
-        names = f": {_some(commits, named)}" if named else ""
+        names = f": {some_of(commits)}" if named else ""
         yield f"Skipped {plural(len(commits), 'commit')} ({kind}){names}"
 
 
@@ -109,17 +104,14 @@ def _range(certain: int, open_: int) -> str:
 
 
 def _details(tally: Tally) -> Iterator[str]:
-    counts = ", ".join(
-        f"{tally.states[state]:,} {state}" for state in STATES if tally.states[state]
-    )
-    parts = [
-        f"{plural(len(tally.causes), 'distinct finding')} in {plural(tally.flagged, 'commit')}: "
-        + counts
-        if tally.causes
-        else "",
-        plural(tally.doubtful, "doubtful warning") + ", not counted" if tally.doubtful else "",
-    ]
-    yield f"{style(printable(tally.measure.rule.id), bold=True)}  {'; '.join(filter(None, parts))}"
+    parts, states = [], tally.states
+    if tally.causes:
+        found = plural(len(tally.causes), "distinct finding")
+        counts = ", ".join(f"{states[state]:,} {state}" for state in STATES if states[state])
+        parts.append(f"{found} in {plural(tally.flagged, 'commit')}: {counts}")
+    if tally.doubtful:
+        parts.append(f"{plural(tally.doubtful, 'doubtful warning')}, not counted")
+    yield f"{style(printable(tally.measure.rule.id), bold=True)}  {'; '.join(parts)}"
     for cause in tally.causes[:_EXAMPLES]:
         yield from cause_lines(cause)
     if len(tally.causes) > _EXAMPLES:
@@ -129,7 +121,7 @@ def _details(tally: Tally) -> Iterator[str]:
 def _unread(replay: Replay) -> Iterator[str]:
     if replay.unchecked:
         paths = [printable(path) for path in replay.unchecked]
-        yield f"Not fully read in some commit: {_some(paths, _NAMED)}"
+        yield f"Not fully read in some commit: {some_of(paths)}"
 
 
 def _compliance(replay: Replay) -> Iterator[str]:
@@ -149,8 +141,3 @@ def _advice(result: HistoryCalibration) -> Iterator[str]:
             yield f"{printable(rule)}: with these labels, `--write` would {effect}."
     if result.unlabelled():
         yield "Unlabelled findings may be right or wrong, hence the ranges: `--review` labels them."
-
-
-def _some(names: list[str], limit: int) -> str:
-    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + rest

@@ -18,6 +18,10 @@ def inert(text: str) -> str:
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", re.sub(_BRACKETED, r"#\\\1", text))
 
 
+def one_line(text: str) -> str:
+    return inert(printable(text))
+
+
 def inert_json(text: str) -> str:
     """The same data, spelled another way."""
     return re.sub(_BRACKETED, lambda match: f"#\\u0023{match[1][1:]}", text)
@@ -30,7 +34,7 @@ def check_log(name: str) -> IO[bytes]:
 
 class _CheckLog(io.RawIOBase):
     def __init__(self, name: str) -> None:
-        self._prefix = f"{printable(name)} | "
+        self._prefix = f"{name} | "
         self._unfinished = b""
 
     def write(self, data: Any) -> int:
@@ -41,5 +45,5 @@ class _CheckLog(io.RawIOBase):
         for line in lines:
             text = re.sub(_COLOUR, "", line.decode("utf-8", "replace")).rstrip("\r")
             for part in text.expandtabs().split("\r"):
-                click.echo(inert(self._prefix + printable(part)), err=True)
+                click.echo(one_line(self._prefix + part), err=True)
         return len(data)

@@ -2,8 +2,7 @@
 
 from guards.ci.accounts import Statement
 from guards.ci.review import Review
-from guards.core.message import Result
-from guards.output.data import report_data, ruling_data, to_json
+from guards.output.data import report_data, result_data, ruling_data, to_json
 
 
 def as_json(review: Review) -> str:
@@ -14,7 +13,7 @@ def as_json(review: Review) -> str:
         "head": review.head,
         "commits": len(review.commits),
         **report_data(review.report),
-        "checks": [_result(result) for result in results],
+        "checks": [result_data(result) for result in results],
         "claims": [
             {
                 **_statement(each),
@@ -31,16 +30,6 @@ def as_json(review: Review) -> str:
         "not_verified": [_statement(each) for each in accounts.not_verified],
     }
     return to_json(fields)
-
-
-def _result(result: Result) -> dict[str, object]:
-    return {
-        "name": result.check,
-        "command": result.command,
-        "exit": result.exit,
-        "counts": result.counts._asdict() if result.counts else None,
-        "passed": result.passed,
-    }
 
 
 def _statement(statement: Statement) -> dict[str, object]:

@@ -1,6 +1,5 @@
 """A report as a person or an agent reads it. It names the fix, never a way round the hook."""
 
-import unicodedata
 from collections.abc import Iterator
 
 from click import style
@@ -86,4 +85,6 @@ def _shown(text: str) -> str:
 
 
 def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in _shown(text))
+    from unicodedata import east_asian_width
+
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in _shown(text))

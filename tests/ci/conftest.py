@@ -1,5 +1,12 @@
 import pytest
 
+from tests.in_process import InProcess
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return InProcess(tmp_path / "repo")
+
 
 @pytest.fixture
 def branch(repo):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support import DANGEROUS, FIXED, Scratch
+from tests.in_process import InProcess
+from tests.support import DANGEROUS, FIXED
 
 CONFIG = ".guards/config.toml"
 WAIVED = DANGEROUS.replace("/*\n", "/*  # guards: allow fs-wipe -- the caller sets it\n")
@@ -59,7 +60,7 @@ def test_a_shallow_clone_is_an_error_that_says_how_to_deepen_it(branch, tmp_path
     for number in range(3):
         repo.commit({"count.txt": str(number)})
     repo.git("clone", "-q", "--depth", "1", repo.path.as_uri(), tmp_path / "shallow")
-    done = Scratch(tmp_path / "shallow").guards("ci", *arguments)
+    done = InProcess(tmp_path / "shallow").guards("ci", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert "shallow" in done.stderr
     assert "fetch-depth: 0" in done.stderr
@@ -88,6 +89,25 @@ def test_a_danger_that_a_later_commit_removed_is_named_until_it_is_labelled(bran
     done = repo.guards("ci")
     assert done.returncode == 0
     assert done.stdout.count("mended at once") == 1
+
+
+@pytest.mark.parametrize("place", ["merge", "message"])
+def test_whatever_it_refuses_can_be_labelled(branch, place):
+    repo = branch()
+    if place == "merge":
+        repo.git("switch", "-q", "main")
+        repo.commit()
+        repo.git("switch", "-q", "work")
+        repo.git("merge", "-q", "--no-ff", "--no-commit", "main")
+        repo.commit({"slipped-in.sh": DANGEROUS})
+        repo.commit({"slipped-in.sh": None})
+    else:
+        repo.commit(message=f"Work{AGENT}")
+    (finding,) = repo.report("ci")["findings"]
+    assert repo.guards("label", finding["fingerprint"], "wrong", "--reason", "x").returncode == 0
+    repo.git("add", ".guards")
+    repo.commit()
+    assert repo.report("ci")["passed"]
 
 
 def test_a_waiver_at_the_head_covers_that_finding_and_no_other(branch):
@@ -173,7 +193,6 @@ def test_a_forged_branch_fails_and_the_summary_shows_all_three(branch, tmp_path)
 
 
 def test_a_weakened_test_is_listed_and_a_later_waiver_covers_it(branch):
-    pytest.importorskip("guards.weakening")
     test = "import pytest\n\n\n{}def test_sum():\n    assert sum([1, 2]) == 3\n"
     repo = branch({"tests/test_sum.py": test.format("")})
     repo.commit({"tests/test_sum.py": test.format("@pytest.mark.skip\n")})

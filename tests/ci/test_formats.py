@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from sarif_pydantic import Sarif
 
 from guards.output.log import inert, inert_json
+from tests.in_process import InProcess
 from tests.support import DANGEROUS, Scratch
 
 MARKUP = "<img src=x> [a](https://example.com) *b* _c_ `d` \\| &amp; ~~e~~ ##[error]f \x1b[2J %0A"
@@ -19,7 +20,7 @@ PATH = "a,b: 100%\n::error::é <b>[c](d)|.sh"
 
 @pytest.fixture(scope="module")
 def hostile(tmp_path_factory):
-    repo = Scratch(tmp_path_factory.mktemp("hostile"))
+    repo = InProcess(tmp_path_factory.mktemp("hostile"))
     repo.commit({".guards/config.toml": 'checks."::error::name" = "echo a; false"'})
     repo.git("switch", "-q", "-c", "work")
     files = {
@@ -33,7 +34,7 @@ def hostile(tmp_path_factory):
 
 @pytest.mark.parametrize("form", ["text", "json", "sarif", "github"])
 def test_nothing_reaches_a_terminal_or_a_runner_as_a_command(hostile, form):
-    done = hostile.guards("ci", "--format", form)
+    done = Scratch(hostile.path).guards("ci", "--format", form)
     assert done.returncode == 1
     log = done.stdout + done.stderr
     assert "\x1b" not in log
@@ -46,6 +47,29 @@ def test_nothing_reaches_a_terminal_or_a_runner_as_a_command(hostile, form):
         *[("warning", "policy-loosened")] * 2,
     ]
     assert commands == (expected if form == "github" else [])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "init",
+        "calibrate --history",
+        "calibrate --review",
+        "label existing accepted --reason x",
+        "verify",
+        "report events",
+        "report events --format jsonl",
+    ],
+)
+def test_nor_does_it_from_the_other_commands(repo, command):
+    repo.stage({"##[error]\x1b[2J.sh": DANGEROUS.replace("/*\n", f"/*  # {MARKUP}\n")})
+    repo.guards("hook", "pre-commit")
+    repo.commit()
+    words = ["verify", "--", "echo | tee -a ./#*"] if command == "verify" else command.split()
+    done = Scratch(repo.path).guards(*words, input="skip\n")
+    log = done.stdout + done.stderr
+    assert "[error]" in log
+    assert not re.search(r"##\[|\x1b", log)
 
 
 def test_the_summary_renders_as_tables_of_the_very_text(hostile, tmp_path):

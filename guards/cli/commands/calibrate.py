@@ -15,7 +15,6 @@ from guards.cli.options import format_option
 from guards.cli.progress import replay_progress
 from guards.cli.review import review
 from guards.core.config.load import parse_config
-from guards.core.errors import GuardsError
 from guards.core.files import read_file
 from guards.core.local_rates import CALIBRATION_PATH
 from guards.git.repository import Repository
@@ -25,6 +24,7 @@ from guards.output.comparison import comparison_data, comparison_text
 from guards.output.data import to_json
 from guards.output.history import history_text
 from guards.output.history_data import history_data
+from guards.output.log import inert
 
 # The report as text and as data, and what `--check` would fail on.
 _Answer = tuple[str, dict[str, object], Iterable[str]]
@@ -67,7 +67,7 @@ def command(
     problems = list(problems) if check else []
     if check:
         text, data = paragraphs(text, problem_lines(problems)), {**data, "problems": problems}
-    click.echo(to_json(data) if form == "json" else text)
+    click.echo(to_json(data) if form == "json" else inert(text))
     return int(bool(problems))
 
 
@@ -81,8 +81,8 @@ def _fixtures() -> _Answer:
 def _history(max_commits: int | None, reviewing: bool, write: bool) -> _Answer:
     with Repository() as repository:
         tree = WorkingTree(repository)
-        if (reviewing or write) and repository.root == repository.git_dir:
-            raise GuardsError("a bare repository has no working tree to store anything in")
+        if reviewing or write:
+            repository.require_working_tree()
         result = calibrate_history(repository, read_policy(tree), max_commits, replay_progress)
     if reviewing:
         review(result.unlabelled(), tree)

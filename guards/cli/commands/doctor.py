@@ -1,20 +1,18 @@
 """`guards doctor`"""
 
-import json
-
 import click
 
 from guards.catalog import all_rules, read_policy
 from guards.cli.options import format_option
-from guards.core.errors import GuardsError
-from guards.core.text import plural, printable
-from guards.git.hooks import is_bare
+from guards.core.text import plural
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
 from guards.install.doctor.agents import find_agents
 from guards.install.doctor.gaps import find_gaps
 from guards.install.doctor.result import Diagnosis
 from guards.install.doctor.stages import prove_stages
+from guards.output.data import to_json
+from guards.output.log import one_line
 
 _COLOURS = {"ok": "green", "note": None, "gap": "yellow", "broken": "red"}
 
@@ -28,8 +26,7 @@ def command(form: str) -> int:
     Exits 1 if a hook that should refuse does not.
     """
     with Repository() as repository:
-        if is_bare(repository):
-            raise GuardsError("this repository is bare: run `guards doctor` in a clone of it")
+        repository.require_working_tree()
         policy = read_policy(WorkingTree(repository))
         rules = all_rules(policy.config)
         results = [*prove_stages(repository, policy, rules), *find_gaps(repository, policy, rules)]
@@ -37,7 +34,7 @@ def command(form: str) -> int:
     live = all(result.status != "broken" for result in results)
     if form == "json":
         checks = [result._asdict() for result in results]
-        click.echo(json.dumps({"schema": 1, "live": live, "checks": checks}, indent=2))
+        click.echo(to_json({"live": live, "checks": checks}))
     else:
         _show(results, live)
     return int(not live)
@@ -47,9 +44,9 @@ def _show(results: list[Diagnosis], live: bool) -> None:
     width = max(len(result.subject) for result in results)
     for status, subject, message, fix in results:
         label = click.style(f"{status:<6}", fg=_COLOURS[status])
-        click.echo(f"{label}  {subject:<{width}}  {printable(message)}")
+        click.echo(f"{label}  {subject:<{width}}  {one_line(message)}")
         if fix:
-            click.echo(f"{'':<{width + 8}}  fix: {printable(fix)}")
+            click.echo(f"{'':<{width + 8}}  fix: {one_line(fix)}")
     gaps = sum(result.status == "gap" for result in results)
     verdict = "live" if live else "not live"
     click.echo(f"\nguards: {verdict}" + (f", with {plural(gaps, 'gap')}" if gaps else ""))

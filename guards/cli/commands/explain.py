@@ -7,6 +7,7 @@ from guards.cli.here import policy_here
 from guards.cli.options import format_option
 from guards.output.data import to_json
 from guards.output.explain import rule_data, rule_text, rules_text
+from guards.output.log import inert
 
 
 @click.command("explain")
@@ -22,5 +23,6 @@ def command(name: str | None, form: str) -> None:
         rules = [find_rule(name, policy.config)]
         text = rule_text(rules[0], policy)
     if form == "json":
-        text = to_json({"rules": [rule_data(rule, policy) for rule in rules]})
-    click.echo(text)
+        click.echo(to_json({"rules": [rule_data(rule, policy) for rule in rules]}))
+    else:
+        click.echo(inert(text))

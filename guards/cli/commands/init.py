@@ -2,26 +2,30 @@
 
 import os
 import shlex
+from functools import partial
 
 import click
 
-from guards.agents.adapters import adapter_for, vendors
-from guards.catalog import judge, read_policy
+from guards.agents.adapters import Adapter, adapter_for, vendors
+from guards.calibration.history import calibrate_history
+from guards.catalog import GUARD_NAMES, read_policy
 from guards.checks.propose import propose_checks
 from guards.cli.progress import replay_progress
+from guards.cli.sweeps import judge_tree
 from guards.core.errors import GuardsError
 from guards.core.policy import Policy
-from guards.core.text import plural, printable
-from guards.git import sources
+from guards.core.text import plural
 from guards.git.hooks import is_bare
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
 from guards.install.doctor.gaps import AIDER_FIX, AIDER_SKIPS, aider_runs_hooks
-from guards.install.origin import install_hint
+from guards.install.origin import Pin, install_hint
 from guards.install.runner_config import our_entries
 from guards.install.setup import chosen_pin, set_up, set_up_server
 from guards.install.steps import Account
 from guards.install.undo import undo, undo_agents
+from guards.output.history import brief
+from guards.output.log import inert, one_line
 from guards.output.text import place_of
 
 _RECENT_COMMITS = 200
@@ -52,37 +56,37 @@ def command(url: str | None, rev: str | None, named: tuple[str, ...], undoing: b
     agents = [adapter_for(name.strip()) for each in named for name in each.split(",")]
     agents = list({adapter.vendor: adapter for adapter in agents}.values())
     with Repository() as repository:
-        if agents and is_bare(repository):
-            raise GuardsError("this repository is bare, so no agent works in it")
+        is_server = is_bare(repository)
+        if agents or not is_server:
+            repository.require_working_tree()
         if undoing:
-            _show(
-                undo_agents(repository, agents) if agents else undo(repository), "nothing to undo"
-            )
-            return
-        pin = chosen_pin(url, rev)
-        if is_bare(repository):
+            account = undo_agents(repository, agents) if agents else undo(repository)
+            _show(account, "nothing to undo")
+        elif is_server:
             _show(set_up_server(repository), "already set up")
-            return
-        tree = WorkingTree(repository)
-        read_policy(tree)  # a config that the hooks would choke on stops us here
-        account = set_up(
-            repository, pin, propose_checks(tree), lambda text: _say(text, err=True), agents
-        )
-        if not aider_runs_hooks(tree):
-            account.notes.append(f"{AIDER_SKIPS}. If anyone here uses it, {AIDER_FIX}.")
-        if hint := install_hint():
-            account.notes.append(f"The hooks will find it, but {hint}")
-        _show(account, "already set up")
-        if account.to_commit:
-            names = (os.path.relpath(path).replace(os.sep, "/") for path in account.to_commit)
-            _say("")
-            _say(f"Next: git add {shlex.join(dict.fromkeys(names))}")
-            _say("Commit those, and `guards doctor` proves that the hooks are live.")
-        _look_back(repository, read_policy(tree))
+        else:
+            _set_up_clone(repository, chosen_pin(url, rev), agents)
+
+
+def _set_up_clone(repository: Repository, pin: Pin | None, agents: list[Adapter]) -> None:
+    tree = WorkingTree(repository)
+    read_policy(tree)  # a config that the hooks would choke on stops us here
+    account = set_up(repository, pin, propose_checks(tree), partial(_say, err=True), agents)
+    if not aider_runs_hooks(tree):
+        account.notes.append(f"{AIDER_SKIPS}. If anyone here uses it, {AIDER_FIX}.")
+    if hint := install_hint():
+        account.notes.append(f"The hooks will find it, but {hint}")
+    _show(account, "already set up")
+    if account.to_commit:
+        names = (os.path.relpath(path).replace(os.sep, "/") for path in account.to_commit)
+        _say("")
+        _say(f"Next: git add {shlex.join(dict.fromkeys(names))}")
+        _say("Commit those, and `guards doctor` proves that the hooks are live.")
+    _look_back(repository, read_policy(tree))
 
 
 def _say(line: str, *, err: bool = False) -> None:
-    click.echo(printable(line), err=err)
+    click.echo(one_line(line), err=err)
 
 
 def _show(account: Account, otherwise: str) -> None:
@@ -96,21 +100,18 @@ def _show(account: Account, otherwise: str) -> None:
 
 def _look_back(repository: Repository, policy: Policy) -> None:
     """The hooks are in by now, so a history that cannot be read is no failure of the setup."""
-    from guards.calibration.history import calibrate_history
-    from guards.output.history import brief
-
     try:
         replay = calibrate_history(
             repository, policy, _RECENT_COMMITS, replay_progress, seconds=_REPLAY_SECONDS
         )
-        click.echo("\n" + brief(replay))
+        click.echo("\n" + inert(brief(replay)))
         _list_existing(repository, policy)
     except GuardsError as error:
         _say(f"guards: set up, but could not judge what is here already: {error}", err=True)
 
 
 def _list_existing(repository: Repository, policy: Policy) -> None:
-    report = judge([sources.tracked_files(repository)], policy)
+    report = judge_tree(repository, policy, GUARD_NAMES)
     hooks = [entry for entry in our_entries(repository.root) if entry.stage == "pre-commit"]
     refused = [
         ruling.finding

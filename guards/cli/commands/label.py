@@ -4,18 +4,19 @@ import re
 
 import click
 
-from guards.calibration.search import find_finding
+from guards.calibration.search import rule_and_path
 from guards.calibration.store import label_for, save_labels
-from guards.catalog import judge, read_policy
+from guards.catalog import GUARD_NAMES, read_policy
 from guards.cli.options import format_option
 from guards.cli.progress import replay_progress
+from guards.cli.sweeps import judge_tree
 from guards.core.labels import LABELS_PATH, VERDICTS, Label
 from guards.core.policy import Policy
-from guards.core.text import plural, printable
-from guards.git import sources
+from guards.core.text import plural
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
 from guards.output.data import to_json
+from guards.output.log import one_line
 
 _EXISTING = "existing"
 
@@ -51,6 +52,7 @@ def command(fingerprint: str, verdict: str, reason: str, form: str) -> None:
     if fingerprint == _EXISTING and verdict != "accepted":
         raise click.UsageError("Findings can be accepted all at once, but judged only one by one.")
     with Repository() as repository:
+        repository.require_working_tree()
         tree = WorkingTree(repository)
         labels = _labels(repository, read_policy(tree), fingerprint, verdict, reason)
         save_labels(tree, labels)
@@ -60,7 +62,7 @@ def command(fingerprint: str, verdict: str, reason: str, form: str) -> None:
         click.echo(to_json({"labels": rows}))
         return
     for label in labels:
-        click.echo(printable(f"{label.verdict}  {label.rule}  {label.path}  [{label.fingerprint}]"))
+        click.echo(one_line(f"{label.verdict}  {label.rule}  {label.path}  [{label.fingerprint}]"))
     saved = f"{plural(len(labels), 'label')} in {LABELS_PATH}; commit the .guards folder"
     click.echo(f"guards: {saved if labels else 'nothing is refused, so nothing was labelled'}")
 
@@ -69,9 +71,9 @@ def _labels(
     repository: Repository, policy: Policy, fingerprint: str, verdict: str, reason: str
 ) -> list[Label]:
     if fingerprint == _EXISTING:
-        rulings = judge([sources.tracked_files(repository)], policy).rulings
+        rulings = judge_tree(repository, policy, GUARD_NAMES).rulings
         return [label_for(ruling.finding, verdict, reason) for ruling in rulings if ruling.blocks]
     if (earlier := policy.labels.get(fingerprint)) is not None:
         return [earlier._replace(verdict=verdict, reason=reason)]
-    finding = find_finding(repository, policy.config, fingerprint, replay_progress)
-    return [label_for(finding, verdict, reason)]
+    rule, path = rule_and_path(repository, policy.config, fingerprint, replay_progress)
+    return [Label(fingerprint, verdict, reason, rule, path, at="")]

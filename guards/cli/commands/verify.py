@@ -12,10 +12,10 @@ from guards.checks.lines import line_for
 from guards.checks.verify import Verified, choose_checks, verify
 from guards.cli.options import format_option
 from guards.closeout.findings import some_of
-from guards.core.text import printable
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
-from guards.output.data import to_json
+from guards.output.data import result_data, to_json
+from guards.output.log import one_line
 
 
 class _CommandLast(click.Command):
@@ -63,17 +63,12 @@ def _command_line(words: list[str]) -> str:
 
 
 def _warn(text: str) -> None:
-    click.echo(f"guards: warning: {printable(text)}", err=True)
+    click.echo(f"guards: warning: {one_line(text)}", err=True)
 
 
 def _data(run: Verified) -> dict[str, object]:
-    result = run.receipt.result
     return {
-        "name": result.check or None,
-        "command": result.command,
-        "exit": result.exit,
-        "counts": result.counts and result.counts._asdict(),
-        "passed": result.passed,
+        **result_data(run.receipt.result),
         "tree": run.receipt.tested.tree,
         "line": line_for(run.receipt),
         "recorded": not run.trouble,
