@@ -10,11 +10,11 @@ _REMARK = r"\s\([^()]*\)|(?::| -| \u2013| \u2014) .*"
 _SEPARATOR = r"[,;\n]|\s(?:and|->|=>|\u2192)\s"
 
 
-def listed_paths(text: str, change: Change, touched: Collection[str]) -> list[str] | None:
+def listed_paths(text: str, change: Change, touched: set[str]) -> list[str] | None:
     """None if the entry is prose rather than a list of paths."""
 
     def is_known(name: str) -> bool:
-        return any(_covers(name, path) for path in touched) or change.after.read(name) is not None
+        return _is_touched(name, touched) or change.after.read(name) is not None
 
     def is_path(name: str) -> bool:
         return is_known(name) or bool(re.fullmatch(r"\S*(?:/\S*|\.[A-Za-z]\w{0,7})", name))
@@ -29,11 +29,11 @@ def listed_paths(text: str, change: Change, touched: Collection[str]) -> list[st
 
 
 def disagreement(
-    names: list[str], touched: Collection[str], change: Change
+    names: list[str], touched: set[str], change: Change
 ) -> tuple[list[str], list[str]]:
     """The names that match nothing in the diff, and the diff's paths that no name matches."""
-    untouched = [name for name in names if not any(_covers(name, path) for path in touched)]
-    unlisted = {path for path in touched if not any(_covers(name, path) for name in names)}
+    untouched = [name for name in names if not _is_touched(name, touched)]
+    unlisted = {path for path in touched - set(names) if not any(_covers(n, path) for n in names)}
     return untouched, sorted(unlisted - _renamed_from(unlisted, change))
 
 
@@ -52,6 +52,10 @@ def _renamed_from(paths: Collection[str], change: Change) -> set[str]:
 
 def _bare(name: str) -> str:
     return name.strip().strip("`'\"").replace("\\", "/").removeprefix("./")
+
+
+def _is_touched(name: str, touched: set[str]) -> bool:
+    return name in touched or any(_covers(name, path) for path in touched)
 
 
 def _covers(name: str, path: str) -> bool:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from guards.checks.summaries import KIND_OF_WORD
+from guards.checks.lines import KIND_OF_WORD
 from guards.core.message import Counts, Result
+from guards.core.regex import regex
 
 _MARKUP = r"[`'\"*_]{0,3}"
 _EXIT = (
@@ -18,17 +19,17 @@ _PREDICATE = (
     r"|\s(?:\d|(?:(?:check|suite|run|all|now|still|are|is|was|were|with) ){0,3}"
     r"(?:exit|rc\b|pass|fail|ok\b|green|red\b|clean|succe|ran\b|returned|tree\b))"
 )
-_COUNT = re.compile(
+_COUNT = regex(
     r"(?i)(?<![\w.,])(?P<count>\d{1,3}(?:,\d{3}){1,3}|\d{1,9})(?:(?: ?/ ?| of )(?P<of>\d{1,9}))?"
     rf" (?:(?:tests? )?(?P<word>{'|'.join(KIND_OF_WORD)}|pass|fail)|tests|total)\b"
 )
-_TREE = re.compile(r"(?i)\btree:? `?(\w*\d\w*|[a-f]{4,})\b")
+_TREE = regex(r"(?i)\btree:? `?(\w*\d\w*|[a-f]{4,})\b")
 # Past these, the figures are those of another run or of a part of this one.
-_COMMENTARY = re.compile(
+_COMMENTARY = regex(
     r"(?i);(?! \d+ \w+(?:[;,.]|$))|\n|[.!] |\b(?:(?:was|were) \d|before|previously|(?:up|down) from"
     r"|including|of which|earlier)"
 )
-_FAILURE = re.compile(r"(?i)(?<!\b0 )(?<!\bno )(?<!out )\b(?:fail\w*|red|errors?|no tests)\b")
+_FAILURE = regex(r"(?i)(?<!\b0 )(?<!\bno )(?<!out )\b(?:fail\w*|red|errors?|no tests)\b")
 
 
 class Claim(NamedTuple):

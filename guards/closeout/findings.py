@@ -1,9 +1,8 @@
 """Placing what the rules find in a message."""
 
 from collections.abc import Sequence
-from hashlib import sha256
+from functools import cached_property
 
-from guards.core.change import Change
 from guards.core.document import Document, Span, Unchecked
 from guards.core.message import Message
 from guards.core.rule import Hit
@@ -12,13 +11,17 @@ _NAMED_PATHS = 8
 
 
 class Account:
-    """A change's message as a document that findings can point into."""
+    """A message as a document that findings can point into."""
 
-    def __init__(self, change: Change, message: Message) -> None:
-        text = message.text
-        self._document = Document(message.source or "commit message", text)
-        # Two commits with the same words are two findings, each with its own label.
-        self._identity = change.commit or sha256(ascii(text.split()).encode()).hexdigest()
+    def __init__(self, message: Message) -> None:
+        self._document = Document(message.source or "commit message", message.text)
+
+    @cached_property
+    def _identity(self) -> str:
+        """Of the words and not of the commit, so that a label holds in CI and after a rebase."""
+        from hashlib import sha256
+
+        return sha256(ascii(self._document.text.split()).encode()).hexdigest()
 
     @property
     def last_line(self) -> Span:

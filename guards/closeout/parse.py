@@ -6,21 +6,24 @@ from typing import NamedTuple
 
 from guards.core.document import Span
 from guards.core.message import Message
+from guards.core.regex import regex
 
 _NAME = r"(?P<name>(?:not[- _]?|un)?verified|open(?: (?:items|questions|issues))?|changed|done)"
-_SYMBOL = r"(?:[^\x00-\u2000]{1,3} ?)?"  # an emoji
+_SYMBOL = r"(?-i:[^\x00-\u2000]{1,3} ?)?"  # an emoji; folding the case of so wide a range is slow
 _LABELS = {
     "heading": rf"#{{1,6}} +{_SYMBOL}[*_]{{0,2}}{_NAME}[*_]{{0,2}} *(?::[*_]{{0,2}}|#*$)",
     "bold": rf"(?:[-*+] +)?{_SYMBOL}(\*\*|__){_NAME}(?::\1|\1(?: ?:| [-\u2013\u2014] |$))",
     "trailer": rf"(?:[-*+] +)?{_SYMBOL}{_NAME} ?:(?!:)",
 }
-_LABEL_FORMS = {form: re.compile(rf"(?i) {{0,3}}{label} *") for form, label in _LABELS.items()}
-_BULLET = re.compile(r"\s*(?:[-*+\u2022]\s+(?:\[[ xX]\]\s+)?|(?=\d{1,3}[.)]\s))")
-_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
-_DIVIDER = re.compile(r" {0,3}(?:#{1,6} |(?:-{3,}|\*{3,}|_{3,})$|\*\*[^*]+:?\*\*:?$)")
-_TRAILER = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)+: ")
-_NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/?a|nil)\W*(?:$|[.;]\s)")
-_UNFILLED = re.compile(
+_LABEL_FORMS = {form: regex(rf"(?i) {{0,3}}{label} *") for form, label in _LABELS.items()}
+# A line without one of a form's signs is spared the compiling of its pattern.
+_SIGNS = {"heading": ("#",), "bold": ("**", "__"), "trailer": (":",)}
+_BULLET = regex(r"\s*(?:[-*+\u2022]\s+(?:\[[ xX]\]\s+)?|(?=\d{1,3}[.)]\s))")
+_FENCE = regex(r"\s*(`{3,}+(?!.*`)|~{3,})")
+_DIVIDER = regex(r" {0,3}(?:#{1,6} |(?:-{3,}|\*{3,}|_{3,})$|\*\*[^*]+:?\*\*:?$)")
+_TRAILER = regex(r"[A-Za-z]+(?:-[A-Za-z]+)+: ")
+_NOTHING = regex(r"(?i)\W*(?:none|nothing|n/?a|nil)\W*(?:$|[.;]\s)")
+_UNFILLED = regex(
     r"(?i)(?:[^,<]*, *)?(?:<(?!\w+://)[^<>@#]*>|\.\.\.|\u2026)|[\W_]*+(?:todo|tbd|fixme)?\W*"
 )
 _WRAPS_AT = 60
@@ -103,7 +106,9 @@ def _lines(text: str) -> Iterator[_Line]:
 
 def _label(line: _Line) -> tuple[str, re.Match[str]] | None:
     for form, pattern in _LABEL_FORMS.items():
-        if not line.fenced and (match := pattern.match(line.text)):
+        if line.fenced or not any(sign in line.text for sign in _SIGNS[form]):
+            continue
+        if match := pattern.match(line.text):
             return form, match
     return None
 

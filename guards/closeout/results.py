@@ -8,11 +8,12 @@ import re
 from typing import Literal
 
 from guards.closeout import wording
+from guards.core.regex import regex
 
-_QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|\u201c[^\u201c\u201d]*\u201d|(?<!\w)'[^']*'(?!\w)""")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
-_STATEMENT_END = re.compile(r"[;\n]|[.!?]$|\bbut\b")
-_CLAUSE_END = re.compile(r"[,:]\s|[()]|\s(?:--?|\u2013|\u2014|and|then|so|which)\s")
+_QUOTED = regex(r"""`[^`]*`|"[^"]*"|\u201c[^\u201c\u201d]*\u201d|(?<!\w)'[^']*'(?!\w)""")
+_SENTENCE_END = regex(r"(?<=[.!?])\s")
+_STATEMENT_END = regex(r"[;\n]|[.!?]$|\bbut\b")
+_CLAUSE_END = regex(r"[,:]\s|[()]|\s(?:--?|\u2013|\u2014|and|then|so|which)\s")
 _READ_LENGTH = 2000
 
 

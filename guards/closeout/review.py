@@ -2,21 +2,30 @@
 
 import os
 from collections.abc import Collection
+from typing import NamedTuple
 
 from guards.catalog import judge, read_policy
 from guards.closeout.duty import is_required, may_hold_claims
 from guards.core.change import Change
+from guards.core.config import Config
 from guards.core.document import Unchecked
 from guards.core.errors import GuardsError
 from guards.core.files import FolderTree
 from guards.core.message import Evidence, Message, TaskItem
 from guards.core.policy import Policy
 from guards.core.report import Report
-from guards.git import sources
 from guards.git.repository import NotARepositoryError, Repository
 from guards.git.trees import WorkingTree
 
 MAX_MESSAGE_LENGTH = 256 * 1024
+_NO_EVIDENCE = Evidence([], {})
+
+
+class _Claims(NamedTuple):
+    """What a text says that takes the ledger or the index to judge. Most say nothing such."""
+
+    checks: set[str]
+    lists_paths: bool
 
 
 def review_commit(repository: Repository, message: Message) -> Report:
@@ -25,11 +34,14 @@ def review_commit(repository: Repository, message: Message) -> Report:
     if not may_hold_claims(message) and not is_required(Change(message=message), policy.config):
         return Report([], [])
     _check_length(message.text, "the commit message")
-    if may_hold_claims(message):
-        from guards.closeout.evidence import for_index
+    claims = _claims_of(message, policy.config)
+    if not any(claims):
+        return _judge(_unread_commit(repository), message, _NO_EVIDENCE, policy)
+    from guards.closeout.evidence import for_index
+    from guards.git.sources import staged
 
-        message = message._replace(evidence=for_index(repository, message, policy.config))
-    return _judge(sources.staged(repository), message, policy)
+    evidence = for_index(repository, claims.checks, lists_paths=claims.lists_paths)
+    return _judge(staged(repository), message, evidence, policy)
 
 
 def review_text(
@@ -45,24 +57,43 @@ def review_text(
 
     `drafts` are the files that hold the text and the task, which are no part of the work.
     """
-    from guards.closeout.evidence import for_working_tree
-
     _check_length(text, source)
     message = Message(text, source=source, agent=agent, task=task)
     try:
         repository = Repository(folder)
     except NotARepositoryError:
         evidence = Evidence([], {}, trouble="this is not a git repository")
-        policy = read_policy(FolderTree(folder))
-        return _judge(Change(), message._replace(evidence=evidence), policy)
+        return _judge(Change(), message, evidence, read_policy(FolderTree(folder)))
     with repository:
-        if _is_draft_of_commit(repository, message):
-            return review_commit(repository, message)
         tree = WorkingTree(repository)
         policy = read_policy(tree)
-        besides = [tree.name_of(os.path.realpath(draft)) for draft in drafts]
-        evidence = for_working_tree(repository, message, policy.config, besides)
-        return _judge(Change(), message._replace(evidence=evidence), policy)
+        claims, evidence = _claims_of(message, policy.config), _NO_EVIDENCE
+        if (any(claims) or repository.merge_heads()) and _is_draft_of_commit(repository, message):
+            return review_commit(repository, message)
+        if claims.checks:
+            from guards.closeout.evidence import for_working_tree
+
+            besides = [tree.name_of(os.path.realpath(draft)) for draft in drafts]
+            evidence = for_working_tree(repository, claims.checks, besides)
+        return _judge(Change(), message, evidence, policy)
+
+
+def _claims_of(message: Message, config: Config) -> _Claims:
+    from guards.checks.lines import ONE_OFF
+    from guards.closeout.claims import claims_in
+    from guards.closeout.parse import parse
+
+    closeout = parse(message)
+    texts = [entry.text for entry in closeout.verified]
+    checks = {claim.check for text in texts for claim in claims_in(text, config.checks)}
+    if any(text.startswith("`") for text in texts):
+        checks.add(ONE_OFF)
+    return _Claims(checks, bool(closeout.changed))
+
+
+def _unread_commit(repository: Repository) -> Change:
+    """All that counts of it is whether it is a merge, which git need not be asked."""
+    return Change(merged=tuple(Change() for _ in repository.merge_heads()))
 
 
 def _is_draft_of_commit(repository: Repository, message: Message) -> bool:
@@ -79,8 +110,8 @@ def _check_length(text: str, name: str) -> None:
         raise GuardsError(f"{name} is longer than {MAX_MESSAGE_LENGTH:,} characters")
 
 
-def _judge(change: Change, message: Message, policy: Policy) -> Report:
-    change = change._replace(message=message)
+def _judge(change: Change, message: Message, evidence: Evidence, policy: Policy) -> Report:
+    change = change._replace(message=message._replace(evidence=evidence))
     report = judge([change], policy, ["closeout"])
     if message.source and not report.rulings and not is_required(change, policy.config):
         remark = "no close-out was required of this text (see `require` under [closeout])"

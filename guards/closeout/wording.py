@@ -1,6 +1,6 @@
 """The English that tells a result from a call, a hope and a verdict. All of it is lower case."""
 
-import re
+from guards.core.regex import regex
 
 VALUE = "\ufffc"  # stands for whatever was quoted
 
@@ -13,7 +13,7 @@ _DETERMINER = _words("the an? its their this these each every all my our")
 _PREPOSITION = _words("on in at to for from into with without under by of as after while when")
 
 # From here on nothing was seen, unless the sentence turns to what was.
-HOPE = re.compile(
+HOPE = regex(
     r"(?<!\bthe )(?<!\ban )(?<!\bas )(?<!\d )\b(?:expected|may(?= [a-z]))\b(?! \d+,| fail| and)|"
     + _words(
         r"should(?:n't)? ought will won't would must might presumably probably likely hopefully"
@@ -22,15 +22,15 @@ HOPE = re.compile(
     )
     + r"|\b(?P<purpose>whether|if|until|to (?:check|confirm|verify|see|ensure|make sure|test))\b"
 )
-SEEN_AFTER_ALL = re.compile(
+SEEN_AFTER_ALL = regex(
     r": |,? (?:and|but)(?= (?:\w+ ){1,3}(?:showed|returned|printed|gave|reported|was|were|came)\b)|"
     + _words("got saw observed (?:and|it)_(?:it_)?(?:did|does)")
 )
-HEDGED_AT_THE_END = re.compile(
+HEDGED_AT_THE_END = regex(
     r"\b(?:(?<!as )(?<!all )expected|anticipated|probably|presumably|hopefully|in theory"
     r"|i (?:think|believe|assume|hope|expect))\W*$"
 )
-CALL = re.compile(
+CALL = regex(
     r"(?:(?:i|we|have|also|just|manually|locally|carefully|successfully|visually|by) )*(?:re-?)?"
     + _words(
         "ran run executed? invoked called launched started restarted kicked triggered tested"
@@ -44,9 +44,9 @@ CALL = re.compile(
         "|updated|fixed|applied|installed|deployed|formatted|rendered|generated|sent)"
     )
 )
-REPORTING = re.compile(r"^.*?\b(?:verified|confirmed|checked|saw|observed|found) (?:that )?")
+REPORTING = regex(r"^.*?\b(?:verified|confirmed|checked|saw|observed|found) (?:that )?")
 # As what is said of something, not as an adjective: "the right sidebar" is no verdict.
-VERDICT = re.compile(
+VERDICT = regex(
     r"(?<!\bstays )(?<!\bturns )(?<!\bremains )"
     + _words(
         r"pass(?:es|ed|ing)? work(?:s|ed|ing)? ok(?:ay)? fine good great green correct(?:ly)?"
@@ -60,8 +60,8 @@ VERDICT = re.compile(
     r"|\b(?:the|a) (?:correct|right|expected|proper) \w+$"
 )
 # What authors say of themselves is no observation, be it an apology or a boast.
-PERSONAL = re.compile(_words(r"i(?!.(?:saw|got|observed|measured|[oe]\b)) my me sorry apolog\w+"))
-FIGURE = re.compile(r"\bexit\w* (?:\w+ )?\d|\d (?:tests? )?(?:passed|failed)")
+PERSONAL = regex(_words(r"i(?!.(?:saw|got|observed|measured|[oe]\b)) my me sorry apolog\w+"))
+FIGURE = regex(r"\bexit\w* (?:\w+ )?\d|\d (?:tests? )?(?:passed|failed)")
 
 _NUMBER = r"(?:\d|{})".format(
     _words(
@@ -73,8 +73,8 @@ _OUTCOME = _words(
     r"pass\w* fail\w* errors? warnings? skipped ok green succe\w+ findings? issues? problems?"
     r" match\w* hits? violations? differences? vulnerabilit\w+ left remaining"
 )
-COUNTED = re.compile(rf"{_NUMBER}(?: [\w-]+){{0,4}} {_OUTCOME}|{_OUTCOME}[ :=]+(?:all )?\d")
-VALUED = re.compile(
+COUNTED = regex(rf"{_NUMBER}(?: [\w-]+){{0,4}} {_OUTCOME}|{_OUTCOME}[ :=]+(?:all )?\d")
+VALUED = regex(
     r"\b(?:exit\w*|status|code|rc|ret|http|returncode)\b[a-z :=]{0,14}(?:-?\d|zero|non-?zero)"
     rf"|(?:->|=>|\u2192| ==? )\s*\S|\d ?(?:%|/ ?\d|of \d)"
     r"|\b(?:no|zero|without(?: any)?) (?!problem|issue|need|time|trouble|doubt)[a-z]"
@@ -88,9 +88,9 @@ VALUED = re.compile(
     r"|(?<![\w.])(?<!with )(?<!\ba )[\d.]{1,12} ?(?:[nm\u00b5]?s|[kmg]i?b|seconds|bytes)\b"
 )
 # "changed=0" is output; the same after "ran" or "with" is a setting of the command.
-NAMED_VALUE = re.compile(r"(?<=\w )(?<!ran )(?<!run )(?<!with )(?<!make )(?<!env )[a-z_]+=[\w.]")
+NAMED_VALUE = regex(r"(?<=\w )(?<!ran )(?<!run )(?<!with )(?<!make )(?<!env )[a-z_]+=[\w.]")
 # After a subject only: "the reports" observes nothing.
-OBSERVES = re.compile(
+OBSERVES = regex(
     r"(?<=\S)(?<!\bthe)(?<!\bits)(?<!\ball)(?<!\ba) "
     + _words(
         "has return(?:s|ed) print(?:s|ed) show(?:s|ed) report(?:s|ed) gives gave got saw"
@@ -101,7 +101,7 @@ OBSERVES = re.compile(
     + r" (?!been\b)(?P<what>.+)"
 )
 # Numbers that name something rather than measure it.
-NOT_MEASURED = re.compile(
+NOT_MEASURED = regex(
     r"(?<!\S)--?[a-z][\w-]*(?:[ =]\d\S*)?"
     r"|\b(?:python|node|go|java|ruby|rust|php|ubuntu|debian|macos|windows|ios|android|chrome"
     r"|firefox|safari|postgres|version|port|line|issue|pr|ticket|(?:item|task|step)s?|on|against)"
@@ -110,11 +110,11 @@ NOT_MEASURED = re.compile(
     r"|(?<![\w./:-])(?!(?:rc|ret|exit\w*|status|(?:return)?code|passed|failed|errors)[=:])"
     r"[a-z_./~][\w./:=-]*"
 )
-ACTIVITY = re.compile(r"(?:an? |the )?(?:manual|local|full|quick|unit|code|visual) (?!\w+s\b.)")
-NOT_BEFORE_A_VERB = re.compile(rf"{_DETERMINER}|{_PREPOSITION}")
-AFTER_A_VERB = re.compile(rf"{_DETERMINER}|{_PREPOSITION}|{_NUMBER}|{VALUE}|\w+ed")
-INFLECTED = re.compile(r"(?!tests$|checks$|this$|its$|as$)[a-z]+(?:(?<![su])s|ed)")
-PLAINLY_A_VERB = re.compile(
+ACTIVITY = regex(r"(?:an? |the )?(?:manual|local|full|quick|unit|code|visual) (?!\w+s\b.)")
+NOT_BEFORE_A_VERB = regex(rf"{_DETERMINER}|{_PREPOSITION}")
+AFTER_A_VERB = regex(rf"{_DETERMINER}|{_PREPOSITION}|{_NUMBER}|{VALUE}|\w+ed")
+INFLECTED = regex(r"(?!tests$|checks$|this$|its$|as$)[a-z]+(?:(?<![su])s|ed)")
+PLAINLY_A_VERB = regex(
     _words(
         r"is are was were has had does (?:is|are|does|did)n't now still can cannot not only fails"
         r" failed failing crashe[sd] hangs timed_out went came became kept left wrote sent ran"

@@ -1,11 +1,14 @@
 import pytest
 
+from tests.in_process import InProcess
+
 HOOK = '#!/bin/sh\nexec guards hook commit-msg "$1"\n'
 
 
 @pytest.fixture
-def hooked(repo):
+def hooked(tmp_path):
     """A repository with no commit yet, whose commit-msg hook is ours."""
+    repo = InProcess(tmp_path / "repo")
     repo.write(
         {".git/hooks/commit-msg": HOOK, ".guards/config.toml": '[levels]\ncloseout = "block"\n'}
     )

@@ -22,14 +22,18 @@ def test_what_engages_it(hooked, text, env, status):
     assert hooked.guards("closeout", "-", input=text, env=env).returncode == status
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_task_and_text_as_windows_saves_them(hooked, encoding):
-    files = {"task.md": "1. Add it\n2. Document it\n", "reply.md": WHOLE}
+    files = {
+        "tâche.md": "1. Add it\n2. Document the café",
+        "réponse.md": f"Voilà.\n{WHOLE.strip()}",
+    }
     hooked.write(
         {name: text.replace("\n", "\r\n").encode(encoding) for name, text in files.items()}
     )
-    (finding,) = hooked.report("closeout", "reply.md", "--task", "task.md")["findings"]
+    (finding,) = hooked.report("closeout", "réponse.md", "--task", "tâche.md")["findings"]
     assert finding["message"] == "neither done nor open: item 2"
+    assert "Document the café" in finding["fix"]
 
 
 def test_outside_a_repository(hooked, tmp_path):

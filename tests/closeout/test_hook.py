@@ -94,6 +94,26 @@ def test_an_agent_is_known_by_its_author_name(hooked):
     assert "closeout/incomplete" in done.stderr
 
 
+def test_a_refused_message_can_be_labelled_and_then_passes_here_and_in_ci(hooked):
+    base = hooked.commit({".guards/config.toml": ""})
+    message = "Add the app\n\nVerified: ran it\nOpen: none\n\nMade-with: Cursor\n"
+    refused = commit(hooked, "--allow-empty", env=typing(hooked, message))
+    fingerprint = re.search(r"\[(\w{12})\]", refused.stderr)[1]
+    labelled = hooked.guards("label", fingerprint, "wrong", "--reason", "it is a result")
+    assert "wrong  closeout/no-result  commit message" in labelled.stdout
+    hooked.git("add", ".guards")
+    assert commit(hooked, "-m", message).returncode == 0
+    assert len(hooked.report("ci", "--base", base)["excused"]) == 1
+
+
+def test_a_closeout_that_cites_no_check_opens_neither_the_ledger_nor_the_index(hooked):
+    hooked.write({"message": GOOD})
+    code = "import sys, guards.cli as c; print(c.run(['closeout', 'message']), *sys.modules)"
+    status, *modules = hooked.run(sys.executable, "-c", code).stdout.splitlines()[-1].split()
+    assert status == "0"
+    assert not {"sqlite3", "hashlib", "guards.git.snapshot"} & set(modules)
+
+
 def test_an_ordinary_commit_loads_no_rule(hooked):
     hooked.write({"message": "Add the app\n", ".guards/config.toml": '[checks]\ntests = "true"'})
     code = (

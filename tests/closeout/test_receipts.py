@@ -2,11 +2,16 @@
 
 import json
 import os
+import select
+import signal
 import sqlite3
+import subprocess
+import sys
 
 import pytest
 
-from tests.support import Scratch
+from tests.in_process import InProcess
+from tests.support import SCRIPTS
 
 CONFIG = '[levels]\ncloseout = "block"\n[checks]\ntests = "sh check.sh"\n'
 LEDGER = ".git/guards/ledger.sqlite"
@@ -78,6 +83,12 @@ def test_an_altered_line_is_refused_with_the_true_one(project):
         assert_refused(commit(project, forged, "-a"), line)
 
 
+def test_a_printed_line_passes_whatever_its_check_is_called(project):
+    config = 'closeout.require = "all"\nchecks = {should-build = "true", "lint if new" = "false"}'
+    project.stage({".guards/config.toml": config})
+    assert_backed(commit(project, verify(project), "-a"))
+
+
 def test_an_invented_line_is_refused(project):
     assert_refused(commit(project, "Verified: tests exit 0, 3 passed", "-a"), "no run of tests")
 
@@ -134,7 +145,7 @@ def test_line_ends_are_compared_as_git_stores_them(project):
 
 def test_linked_worktree(project, tmp_path):
     project.git("worktree", "add", "-q", tmp_path / "linked")
-    linked = Scratch(tmp_path / "linked")
+    linked = InProcess(tmp_path / "linked")
     linked.write({"other.py": "linked"})
     assert_refused(commit(linked, verify(project), "-a"), "app.py, other.py")
     assert_backed(commit(linked, verify(linked), "-a"))
@@ -195,6 +206,9 @@ def test_changed_is_held_against_the_whole_of_an_amended_commit(project):
     (project.path / "other.py").chmod(0o755)
     assert_refused(commit(project, "Changed: app.py, other.py", "-a"), "does not touch app.py")
     assert_backed(commit(project, "Changed: app.py, other.py", "-a", "--amend"))
+    for redating in ("--date=2021-01-01", "--reset-author"):
+        assert_backed(commit(project, "Changed: app.py, other.py", "--amend", redating))
+    assert_refused(commit(project, "Changed: app.py", "--amend", "--date=2022-01-01"), "app.py")
 
 
 @pytest.mark.parametrize("fault", ["corrupt", "newer"])
@@ -211,6 +225,31 @@ def test_without_a_ledger_lines_are_printed_and_pass_as_unbacked(project, fault)
     assert "unbacked" in verified.stderr
     assert "unbacked" in done.stderr
     assert (project.path / LEDGER).read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["verify", "ci --base HEAD"])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=["TERM", "HUP"])
+def test_a_signal_to_the_command_alone_ends_all_that_its_check_started(project, command, number):
+    os.mkfifo(alive := project.path / ".git/alive")
+    project.commit({"check.sh": f"(echo started; sleep 60; echo outlived) > '{alive}' & wait"})
+    words = [SCRIPTS / "guards", *command.split()]
+    with subprocess.Popen(words, cwd=project.path) as process, open(alive) as pipe:
+        assert pipe.readline() == "started\n"
+        process.send_signal(number)
+        assert process.wait(30) == 128 + number
+        assert select.select([pipe], [], [], 30)[0], "a process still holds the pipe"
+        assert pipe.read() == ""
+
+
+def test_on_a_full_disk_the_lines_are_printed_and_the_ledger_stays_whole(project):
+    line = verify(project)
+    code = (
+        "import resource as r, guards.cli as c; r.setrlimit(r.RLIMIT_FSIZE, (4096, 4096)); c.main()"
+    )
+    done = project.run(sys.executable, "-B", "-c", code, "verify")
+    assert (done.returncode, done.stdout[:22]) == (0, "Verified: tests exit 0")
+    assert "unbacked" in done.stderr
+    assert_backed(commit(project, line, "-a"))
 
 
 def test_one_offs(project):

@@ -62,9 +62,9 @@ def test_task_items(text, numbers):
     assert list(read_task(text)) == list(zip(numbers, "ab", strict=True))
 
 
-def test_the_same_words_in_two_commits_are_two_findings():
-    (first,), (second,) = findings("wip", commit="a" * 40), findings("wip", commit="b" * 40)
-    assert first.fingerprint != second.fingerprint
+def test_a_fingerprint_follows_the_words_from_the_hook_into_any_commit():
+    (pending,), (committed,) = findings("wip\n\n"), findings("wip", commit="b" * 40)
+    assert pending.fingerprint == committed.fingerprint
     assert findings("One\n\nEnd")[0].fingerprint != findings("Two\n\nEnd")[0].fingerprint
 
 

@@ -23,7 +23,7 @@ def check(change: Change, config: Config) -> Iterator[Outcome]:
     # Git fills an `amend!` commit with the message of the commit that it will be folded into.
     if message is None or not may_hold_claims(message) or message.text.startswith("amend! "):
         return
-    closeout, account = parse(message), Account(change, message)
+    closeout, account = parse(message), Account(message)
     if message.evidence is not None:
         for entry in closeout.verified:
             if not (entry.unfilled or entry.says_nothing):
@@ -84,7 +84,7 @@ def _hold_against_diff(
     names = [name for listing in lists for name in listing or ()]
     faults = []
     for diff in diffs:
-        untouched, unlisted = disagreement(names, diff, change)
+        untouched, unlisted = disagreement(names, set(diff), change)
         parts = [f"the diff does not touch {some_of(untouched)}"] if untouched else []
         # Where part of the list is prose, that part may stand for the rest.
         if unlisted and None not in lists:

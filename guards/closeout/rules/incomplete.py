@@ -30,13 +30,14 @@ def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
     message = change.message
     if message is None or not is_required(change, config):
         return
-    closeout, account = parse(message), Account(change, message)
+    closeout, account = parse(message), Account(message)
     entries = [*closeout.verified, *closeout.not_verified, *closeout.open]
+    left_open = set(closeout.open)
     for entry in entries:
         if entry.unfilled and not entry.aside:
             fix = (
                 "say what is left to do, or write `Open: none`"
-                if entry in closeout.open
+                if entry in left_open
                 else "fill it in, or take the line out"
             )
             yield account.hit(entry.span, "this line is not filled in", fix)

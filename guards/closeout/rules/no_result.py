@@ -1,5 +1,6 @@
 """closeout/no-result"""
 
+import re
 from collections.abc import Iterator
 
 from guards.closeout.duty import is_required
@@ -27,12 +28,18 @@ def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
     message = change.message
     if message is None or not is_required(change, config):
         return
-    account = Account(change, message)
+    account = Account(message)
     for entry in parse(message).verified:
-        if not (entry.aside or entry.unfilled or entry.says_nothing) and (
-            lack := lack_in(entry.text)
-        ):
+        if entry.aside or entry.unfilled or entry.says_nothing or _is_pasted(entry.text, config):
+            continue
+        if lack := lack_in(entry.text):
             yield account.hit(entry.span, _HARMS[lack], _FIX)
+
+
+def _is_pasted(text: str, config: Config) -> bool:
+    """As `guards verify` prints it, so that a check's name is not read as English."""
+    name, _, result = text.rpartition(" exit ")
+    return name in config.checks and bool(re.fullmatch(r"\d+(?:, \d+ \w+)*, tree \w{8}", result))
 
 
 _MESSAGE = "Retry failed uploads\n\nVerified: {}\nOpen: none\n\nMade-with: Cursor\n"
