@@ -10,14 +10,14 @@ from guards.agents.adapters import Adapter
 from guards.core.errors import GuardsError
 from guards.install import json_text
 from guards.install.hooks import COMMAND_SETTING
-from guards.install.text_file import TextFile, open_text
+from guards.install.text_file import TextFile, open_inside
 
 _LAYOUT_VERSION = 1
 _COMMAND_FIELDS = ("command", "bash", "powershell")
 
 
 def open_settings(root: str, adapter: Adapter) -> TextFile:
-    return open_text(os.path.join(root, *adapter.settings_file.split("/")))
+    return open_inside(root, adapter.settings_file)
 
 
 def with_hooks(file: TextFile, adapter: Adapter) -> tuple[str, list[str]]:

@@ -12,6 +12,7 @@ _CI_FILES = (
     *("azure-pipelines*.y*ml", "bitbucket-pipelines.yml", "*Jenkinsfile", ".travis.yml"),
     *(".drone.yml", "Makefile", "justfile", "tox.ini"),
 )
+_RUNS_GUARDS_CI = r"(?m)^[^#\n]*(?:\bguards\"? ci\b|\buses: *\S{0,200}repo-guards)"
 
 
 def ci_files(tree: Tree) -> dict[str, str]:
@@ -24,4 +25,4 @@ def ci_files(tree: Tree) -> dict[str, str]:
 
 
 def runs_guards_ci(text: str) -> bool:
-    return bool(re.search(r"(?m)^[^#\n]*(?:\bguards\"? ci\b|\buses: *\S*repo-guards)", text))
+    return bool(re.search(_RUNS_GUARDS_CI, text))

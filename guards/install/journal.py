@@ -54,8 +54,6 @@ def read_journal(repository: Repository) -> Journal:
     version = stored.get("version") if isinstance(stored, dict) else None
     if isinstance(version, int) and version > JOURNAL_VERSION:
         raise NewerFormatError(path, version, JOURNAL_VERSION)
-    if version is not None:
-        stored.setdefault("agents", {})
     if version is None or any(type(stored.get(k)) is not type(v) for k, v in journal.items()):
         raise GuardsError(f"{path} is damaged. Delete it; `--undo` will then remove only the hooks")
     journal.update(stored)

@@ -21,7 +21,7 @@ from guards.install.runner_config import RUNNER_CONFIG, entries, parse_runner_co
 from guards.install.sections import has_section
 from guards.install.starter import starter_config
 from guards.install.steps import Account
-from guards.install.text_file import TextFile, open_text
+from guards.install.text_file import TextFile, open_inside
 
 _RUNNER_STAGES = (
     *("pre-commit", "pre-merge-commit", "pre-push", "prepare-commit-msg", "commit-msg"),
@@ -39,10 +39,8 @@ def set_up(
     """`chosen` is the source that the user named, if any."""
     account = Account(repository)
     setup = _Setup(repository, account)
-    for adapter in agents:
-        with_hooks(
-            open_settings(repository.root, adapter), adapter
-        )  # raises if it cannot be edited
+    for adapter in agents:  # this raises if the settings cannot be edited
+        with_hooks(open_settings(repository.root, adapter), adapter)
     runner = setup.settle_runner(chosen, progress)
     try:
         setup.write_files(checks)
@@ -89,10 +87,8 @@ class _Setup:
         self._account = account
         self.folder: HookFolder = hook_folder(repository)
         self.journal: Journal = read_journal(repository)
-        self._runner_file = open_text(os.path.join(repository.root, RUNNER_CONFIG))
-        self._instructions = open_text(
-            os.path.join(repository.root, instructions.INSTRUCTIONS_FILE)
-        )
+        self._runner_file = open_inside(repository.root, RUNNER_CONFIG)
+        self._instructions = open_inside(repository.root, instructions.INSTRUCTIONS_FILE)
         self._pin: Pin | None = None
         self._repins = False
 
@@ -123,12 +119,11 @@ class _Setup:
         return runner if self.folder.setting is None else None
 
     def write_files(self, checks: Mapping[str, str]) -> None:
-        config = os.path.join(self._repository.root, *CONFIG_PATH.split("/"))
-        # A sparse checkout may have the file in the index alone.
-        if not os.path.lexists(config) and WorkingTree(self._repository).read(CONFIG_PATH) is None:
+        if WorkingTree(self._repository).read(CONFIG_PATH) is None:
+            config = open_inside(self._repository.root, CONFIG_PATH)
             text = starter_config(self._repository, checks)
             found = ", ".join(f"{name} = {command}" for name, command in checks.items())
-            if self._save(open_text(config), text, found and f"checks: {found}"):
+            if self._save(config, text, found and f"checks: {found}"):
                 self.journal["config"] = text
 
         text, added = self._edited_runner_config()

@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 from guards.core.errors import GuardsError
-from guards.core.files import read_file, write_atomically
+from guards.core.files import is_inside, read_file, write_atomically
 from guards.core.limits import MAX_FILE_BYTES
 from guards.core.text import encoding_of
 
@@ -26,6 +26,12 @@ class TextFile(NamedTuple):
         if self.unterminated:
             text = text.removesuffix(self.newline)
         write_atomically(self.path, (self.mark + text).encode(self.encoding, "surrogateescape"))
+
+
+def open_inside(root: str, name: str) -> TextFile:
+    """Empty if a symlink leads out of `root`, where it is not followed."""
+    path = os.path.realpath(os.path.join(root, name))
+    return open_text(path) if is_inside(path, root) else TextFile(path)
 
 
 def open_text(path: str) -> TextFile:

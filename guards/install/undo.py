@@ -8,7 +8,6 @@ from contextlib import suppress
 from guards.agents.adapters import Adapter, adapter_for
 from guards.agents.turns import turns_folder
 from guards.core.config import CONFIG_PATH
-from guards.core.files import is_inside
 from guards.git.repository import Repository
 from guards.install.agent_settings import missing_events, open_settings, without_hooks
 from guards.install.hooks import remove_hooks
@@ -17,20 +16,20 @@ from guards.install.journal import Journal, discard_journal, read_journal, save_
 from guards.install.runner_config import RUNNER_CONFIG, entries, parse_runner_config
 from guards.install.runner_edit import without_guards
 from guards.install.steps import Account
-from guards.install.text_file import TextFile, open_text
+from guards.install.text_file import TextFile, open_inside
 
 
 def undo(repository: Repository) -> Account:
     account, journal = Account(repository), read_journal(repository)
     config, runner_file, instructions = (
-        open_text(os.path.join(repository.root, name))
+        open_inside(repository.root, name)
         for name in (CONFIG_PATH, RUNNER_CONFIG, INSTRUCTIONS_FILE)
     )
     runner_text = without_guards(runner_file, journal["runner_config"])
     _disconnect(repository, list(map(adapter_for, journal["agents"])), journal, account)
 
     def rewrite(file: TextFile, text: str) -> None:
-        if text == file.text or not is_inside(file.path, repository.root):
+        if text == file.text:
             return
         if text.strip() or account.name_of(file.path) not in journal["created"]:
             file.save(text)
@@ -63,9 +62,9 @@ def undo(repository: Repository) -> Account:
 
     discard_journal(repository)
     shutil.rmtree(turns_folder(repository), ignore_errors=True)
-    for folder in (os.path.dirname(config.path), os.path.join(repository.git_dir, "guards")):
+    for parent, name in ((repository.root, ".guards"), (repository.git_dir, "guards")):
         with suppress(OSError):  # labels or a ledger are in it
-            os.rmdir(folder)
+            os.rmdir(os.path.join(parent, name))
     return account
 
 
@@ -91,7 +90,7 @@ def _disconnect(
         name = account.name_of(file.path)
         if len(missing_events(text.strip(), adapter)) < len(adapter.events):
             account.notes.append(f"{name} still calls `guards agent-hook`: that was edited since.")
-        if text == file.text or not is_inside(file.path, repository.root):
+        if text == file.text:
             continue
         if text.strip() == "{}" and name in journal["created"]:
             os.unlink(file.path)

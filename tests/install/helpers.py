@@ -35,10 +35,11 @@ def init(repo, *arguments, **options):
     return said(done)
 
 
-def init_natively(repo):
+def init_natively(repo, **options):
     """A folder that core.hooksPath names is one that no runner will install into."""
-    repo.git("config", "core.hooksPath", str(repo.path / ".git/hooks"))
-    return init(repo)
+    folder = repo.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    repo.git("config", "core.hooksPath", folder)
+    return init(repo, **options)
 
 
 def commit(repo, files=None, message="Change something", **variables):

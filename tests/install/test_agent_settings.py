@@ -96,6 +96,7 @@ def test_undo_keeps_what_was_added_since():
     assert json.loads(left) == {"hooks": {"Stop": [{"hooks": [mine]}]}}
 
 
+@pytest.mark.usefixtures("no_runner")
 def test_init_connects_every_vendor_and_undo_takes_them_out(repo):
     theirs = b"\xef\xbb\xbf" + THEIRS.replace("\n", "\r\n").rstrip().encode()
     repo.commit({".claude/settings.json": theirs})
@@ -130,6 +131,7 @@ def test_init_connects_every_vendor_and_undo_takes_them_out(repo):
 
 
 @pytest.mark.parametrize("vendor", ["gemini", "gemeni"])
+@pytest.mark.usefixtures("no_runner")
 def test_init_changes_nothing_when_it_cannot_connect(repo, vendor):
     repo.commit({".gemini/settings.json": "{oops"})
     done = repo.guards("init", "--agent", vendor)

@@ -60,8 +60,10 @@ def test_a_repository_with_no_hooks_is_not_live(repo):
 def test_a_broken_stage_is_named_with_its_fix(repo, sabotage, stage, words):
     init_natively(repo)
     # Newer gits would make up for a missing script, which is not what is tested here.
-    repo.git("config", "hook.guards-pre-commit.enabled", "false")
-    repo.git("config", "hook.guards-commit-msg.enabled", "false")
+    for each in ("pre-commit", "commit-msg", "pre-push"):
+        repo.git("config", f"hook.guards-{each}.enabled", "false")
+        if each != stage:  # proving it would only take time
+            repo.write({f".git/hooks/{each}": None})
     repo.run(*sabotage)
     status, text = diagnose(repo)[stage]
     assert status == "broken"

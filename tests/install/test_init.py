@@ -3,11 +3,13 @@
 import json
 import os
 import shlex
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
+from tests.in_process import InProcess
 from tests.install.helpers import (
     RUNNER_CONFIG,
     assert_guarded,
@@ -23,7 +25,7 @@ from tests.install.helpers import (
     snapshot,
     write_hook,
 )
-from tests.support import DANGEROUS, FIXED, PROJECT, Scratch
+from tests.support import DANGEROUS, FIXED, PROJECT
 
 OWN_HOOKS = """\
 # Ours.
@@ -44,7 +46,7 @@ def state(repo):
 
 
 def with_remote(repo):
-    remote = Scratch(repo.path.parent / "remote.git", "--bare")
+    remote = InProcess(repo.path.parent / "remote.git", "--bare")
     repo.commit()
     repo.git("remote", "add", "origin", remote.path)
     repo.git("push", "-q", "origin", "main")
@@ -140,7 +142,7 @@ def test_a_bare_repository_gets_the_server_hook(repo):
 def test_a_worktree_is_guarded_even_on_a_branch_without_the_config(repo):
     repo.commit()
     repo.git("worktree", "add", "-q", "../linked")
-    linked = Scratch(repo.path.parent / "linked")
+    linked = InProcess(repo.path.parent / "linked")
     init(linked)
     assert not (repo.path / RUNNER_CONFIG).exists()
     assert_guarded(repo)
@@ -215,13 +217,14 @@ def test_undo_in_a_clone_leaves_the_teams_files(repo):
     repo.git("add", ".")
     repo.commit()
     repo.git("clone", "-q", ".", "../clone")
-    clone = Scratch(repo.path.parent / "clone")
+    clone = InProcess(repo.path.parent / "clone")
     before = state(clone)
     init(clone)
     assert "still has guards" in init(clone, "--undo")
     assert state(clone) == before
 
 
+@pytest.mark.usefixtures("no_runner")
 def test_a_symlinked_instructions_file_stays_a_symlink(repo, tmp_path):
     repo.write({"CLAUDE.md": "# Ours\n"})
     os.symlink("CLAUDE.md", repo.path / "AGENTS.md")
@@ -231,6 +234,29 @@ def test_a_symlinked_instructions_file_stays_a_symlink(repo, tmp_path):
     assert (repo.path / "AGENTS.md").is_symlink()
     assert not (tmp_path / "elsewhere.yaml").exists()
     assert_guarded(repo)
+
+
+@pytest.mark.usefixtures("no_runner")
+def test_a_file_outside_is_not_read_through_a_symlink(repo, tmp_path):
+    (tmp_path / "private").write_text("key: [dummy-key\n")
+    (repo.path / ".claude").mkdir()
+    for name in (RUNNER_CONFIG, ".claude/settings.json"):
+        os.symlink(tmp_path / "private", repo.path / name)
+    for arguments in (["init", "--agent", "claude"], ["doctor"], ["init", "--undo"]):
+        assert_passes(done := repo.guards(*arguments))
+        assert "dummy-key" not in said(done)
+
+
+@pytest.mark.parametrize("room", [100, 600])
+def test_after_a_full_disk_every_file_is_whole_and_a_repeat_finishes(repo, room):
+    files = {RUNNER_CONFIG: OWN_HOOKS, "AGENTS.md": "# Ours\n"}
+    repo.commit(files)
+    code = f"import resource as r, guards.cli as c; r.setrlimit(r.RLIMIT_FSIZE, ({room},) * 2); c.main()"
+    done = repo.run(sys.executable, "-B", "-c", code, "init")
+    assert (done.returncode, done.stderr.count("\n"), "cannot write" in done.stderr) == (2, 1, True)
+    assert {name: (repo.path / name).read_text() for name in files} == files
+    init_natively(repo)
+    assert_refused_once(commit(repo, {"clean.sh": DANGEROUS}))
 
 
 @pytest.mark.parametrize(
@@ -305,11 +331,12 @@ class TestHooksPath:
     def test_its_own_folder_follows_a_repository_that_has_moved(self, repo):
         repo.git("config", "--global", "core.hooksPath", "~/hooks")
         init(repo)
-        moved = Scratch(repo.path.rename(repo.path.parent / "moved"))
+        moved = InProcess(repo.path.rename(repo.path.parent / "moved"))
         init(moved)
         assert_guarded(moved)
         assert not repo.path.exists()
 
+    @pytest.mark.usefixtures("no_runner")
     def test_hooks_that_are_switched_off_are_named(self, repo):
         repo.git("config", "core.hooksPath", "/dev/null")
         assert "git config --local --unset core.hooksPath" in init(repo)

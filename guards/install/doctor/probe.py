@@ -6,16 +6,18 @@ The user's own repository is only read, and hooks that are not ours stay out whe
 import json
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from guards.core.files import write_atomically
+from guards.core.config import CONFIG_PATH
+from guards.core.files import FolderTree, write_atomically
+from guards.core.local_rates import CALIBRATION_PATH
 from guards.core.rule import Example
 from guards.git.hooks import Attempt, attempt, settings_matching
 from guards.git.process import environment_for_another_repository, run_git
 from guards.git.repository import Repository
+from guards.git.trees import WorkingTree
 from guards.install.hook_files import HookFolder
 from guards.install.runner_config import RUNNER_CONFIG, entries, read_runner_config
 
@@ -81,16 +83,11 @@ def probe_of(repository: Repository, hooks: HookFolder) -> Iterator[Probe]:
 
 
 def _copy_policy(repository: Repository, probe: Probe) -> None:
-    for source, target in (
-        *(
-            (os.path.join(repository.root, ".guards", name), os.path.join(".guards", name))
-            for name in ("config.toml", "calibration.json")
-        ),
-        (os.path.join(repository.common_dir, "guards", "declared"), ".git/guards/declared"),
-    ):
-        if os.path.isfile(source):
-            os.makedirs(os.path.dirname(os.path.join(probe.folder, target)), exist_ok=True)
-            shutil.copyfile(source, os.path.join(probe.folder, target))
+    copies = {path: WorkingTree(repository).read(path) for path in (CONFIG_PATH, CALIBRATION_PATH)}
+    copies[".git/guards/declared"] = FolderTree(repository.common_dir).read("guards/declared")
+    for path, content in copies.items():
+        if content is not None:
+            write_atomically(os.path.join(probe.folder, path), content)
 
     if os.path.exists(os.path.join(repository.root, RUNNER_CONFIG)):
         config = read_runner_config(repository.root)

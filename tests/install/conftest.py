@@ -1,0 +1,14 @@
+import pytest
+
+from tests.in_process import InProcess
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return InProcess(tmp_path / "repo")
+
+
+@pytest.fixture
+def no_runner(monkeypatch):
+    """For tests that are not about runners, each call of which is a slow start."""
+    monkeypatch.setattr("guards.install.setup.find_runner", lambda folder: None)
