@@ -5,10 +5,6 @@ import io
 import sys
 from typing import NoReturn
 
-import click
-
-from guards import __version__
-from guards.cli.lazy import LazyGroup
 from guards.core.errors import GuardsError
 from guards.core.text import printable
 
@@ -16,29 +12,23 @@ COULD_NOT_RUN = 2
 INTERRUPTED = 130
 
 
-@click.group(
-    cls=LazyGroup,
-    package="guards.cli.commands",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-@click.version_option(__version__, prog_name="guards")
-def guards() -> None:
-    """Git hooks for people who work with coding agents.
-
-    Exit status: 0 passed, 1 refused, 2 could not run.
-    """
-
-
 def main() -> NoReturn:
-    # Syntax trees are many small objects with few cycles, so frequent collections only cost time.
-    gc.set_threshold(50_000, 20, 20)
+    # Modules and syntax trees are many small objects with few cycles: collecting them often, or
+    # on the way out, only costs time. That is also why click is not imported before this line.
+    gc.set_threshold(200_000, 10, 10)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
+    import click
+
+    from guards.cli.root import guards
+
     try:
         return int(guards.main(arguments, prog_name="guards", standalone_mode=False) or 0)
     except click.ClickException as error:
@@ -47,16 +37,16 @@ def run(arguments: list[str]) -> int:
         # click takes any EOFError for the end of a person's input, even one from a broken pipe.
         if not isinstance(abort.__cause__, EOFError):
             return INTERRUPTED
-        _report_crash(abort.__cause__)
+        click.echo(_crash(abort.__cause__), err=True)
     except GuardsError as error:
         lines = map(printable, str(error).split("\n"))
         click.echo("guards: " + "\n  ".join(lines), err=True)
     except Exception as error:
-        _report_crash(error)
+        click.echo(_crash(error), err=True)
     return COULD_NOT_RUN
 
 
-def _report_crash(error: BaseException) -> None:
+def _crash(error: BaseException) -> str:
     from guards.cli.crash import describe_crash
 
-    click.echo(f"guards: {describe_crash(error)}", err=True)
+    return f"guards: {describe_crash(error)}"

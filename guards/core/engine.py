@@ -12,7 +12,7 @@ from guards.core.evidence import NO_EVIDENCE, Evidence, WatchedTree
 from guards.core.finding import Finding, place_hits
 from guards.core.limits import MAX_FILE_BYTES, MAX_JUDGING_SECONDS, PastLimitError
 from guards.core.novelty import introduced
-from guards.core.rule import AnyRule, ChangeGuard, FileGuard, Guard, Hit
+from guards.core.rule import AnyRule, ChangeGuard, FileGuard, Guard, Hit, hits_in
 from guards.core.text import decode
 from guards.core.timer import time_limit
 
@@ -59,8 +59,7 @@ class Engine:
                 self._scan(guards, edit.path, edit.new, change.after, outcome)
         findings = outcome.findings
         for side in (affected, *change.merged):
-            if findings:
-                findings = introduced(findings, self._earlier(findings, side), side)
+            findings = self._introduced(findings, side)
         for guard in self._change_guards:
             if guard.concerns(change):
                 seconds = MAX_JUDGING_SECONDS + len(change.edits)
@@ -100,8 +99,16 @@ class Engine:
                     asking[path].append(guard)
         return asking
 
+    def _introduced(self, new: list[Finding], side: Change) -> list[Finding]:
+        """Most findings were in the same file before, and then no other old file is read."""
+        paths = {finding.path for finding in new}
+        nearby = side._replace(edits=tuple(edit for edit in side.edits if edit.path in paths))
+        if not introduced(new, self._earlier(new, nearby), side):
+            return []
+        return introduced(new, self._earlier(new, side), side)
+
     def _earlier(self, new: list[Finding], side: Change) -> list[Finding]:
-        """What one parent's versions of the files had. Read only when there is a new finding."""
+        """What one parent's versions of the files had."""
         # A line may have come from any file; a whole file only from itself, or by a rename.
         anywhere = {finding.rule.guard for finding in new if not finding.rule.whole_file}
         places = {(finding.rule.guard, finding.path) for finding in new}
@@ -166,7 +173,7 @@ class Engine:
         findings = []
         for rule in self._rules_of(guard):
             with document.within_limits():
-                findings += place_hits(rule, document, rule.check(document))
+                findings += place_hits(rule, document, hits_in(document, rule))
         return findings
 
     def _judge_whole(

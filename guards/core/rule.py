@@ -1,6 +1,7 @@
 """How a rule and a guard declare themselves to the engine."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from guards.core.change import Change
@@ -57,6 +58,16 @@ class Rule(NamedTuple, Generic[Check]):
 
 
 AnyRule = Rule[Any]
+
+
+def hits_in(document: Document, rule: Rule[FileCheck]) -> list[Hit]:
+    """Worked out once, though another guard may ask as well as the engine."""
+    return document.read_once(_as_reader(rule.check))
+
+
+@cache
+def _as_reader(check: FileCheck) -> Callable[[Document], list[Hit]]:
+    return lambda document: list(check(document))
 
 
 class Guard(Generic[Check]):

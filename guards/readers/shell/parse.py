@@ -1,11 +1,14 @@
 """Shell text to the syntax tree: tree-sitter-bash, behind a mask that keeps it from misreading."""
 
+from functools import lru_cache
+
 from guards.readers.shell.masking import Masker
 from guards.readers.shell.source import Source
 from guards.readers.shell.structure import nest
 from guards.readers.shell.syntax import Block, Parsed
 
 
+@lru_cache(maxsize=8)  # the loops and weakening guards parse a script too
 def parse(text: str) -> Parsed:
     """Never fails on bad syntax, but raises PastLimitError on deep nesting or a slow parse."""
     source = Source(text, _read_script)

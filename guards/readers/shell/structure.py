@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import TYPE_CHECKING, cast
 
 from guards.core.limits import PastLimitError
@@ -103,11 +106,17 @@ def _salvage(statement: list[Token], cursor: Cursor, depth: int) -> list[Node]:
 
 @cache
 def _parser() -> tree_sitter.Parser:
-    # Slow to import, and a script of plain commands does without.
-    import tree_sitter
-    import tree_sitter_bash
+    import tree_sitter  # a script of plain commands does without
 
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+    return tree_sitter.Parser(tree_sitter.Language(_grammar()))
+
+
+def _grammar() -> object:
+    """From the compiled module alone. Its package imports ten times as much, for editors."""
+    package = find_spec("tree_sitter_bash")
+    binding = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
+    module = module_from_spec(binding) if binding else import_module("tree_sitter_bash")
+    return module.language()
 
 
 def _parse(tokens: list[Token]) -> list[Node] | None:
