@@ -29,15 +29,9 @@ class Rehearsal:
             raise RefusedError(f"no vendor writes more than {_MOST_CHOICES} choices", 400)
         with refusing_malformed():
             reply = call.api.placeholder(call, typical_tokens(survey(call.body).text_bytes))
+            headers, content = _as_sent(call, reply, exchange.query)
             self.tally.add(call.model, self._estimate(call, reply))
-
-        if not (call.streams and isinstance(call.api, TextApi)):
-            return exchange.reply(200, JSON, json.dumps(reply).encode())
-        events = call.api.as_events(call, reply)
-        if exchange.vendor == "google" and "alt=sse" not in exchange.query:
-            return exchange.reply(200, JSON, json.dumps(list(events)).encode())
-        content = b"".join(write_event(event, named=call.api.names_events) for event in events)
-        return exchange.reply(200, {"content-type": EVENT_STREAM}, content)
+        return exchange.reply(200, headers, content)
 
     def _estimate(self, call: Call, reply: Json) -> Row:
         """From a reply as short as the placeholder, to what a live run would reserve."""
@@ -58,3 +52,13 @@ class Rehearsal:
         return Row(
             1, least.input_tokens, limit * call.choices, min(least.cost, high), high, worst is None
         )
+
+
+def _as_sent(call: Call, reply: Json, query: str) -> tuple[dict[str, str], bytes]:
+    if not (call.streams and isinstance(call.api, TextApi)):
+        return JSON, json.dumps(reply).encode()
+    events = call.api.as_events(call, reply)
+    if call.api.vendor == "google" and "alt=sse" not in query:
+        return JSON, json.dumps(list(events)).encode()
+    content = b"".join(write_event(event, named=call.api.names_events) for event in events)
+    return {"content-type": EVENT_STREAM}, content

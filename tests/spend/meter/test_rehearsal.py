@@ -230,3 +230,9 @@ def test_a_cache_write_is_reserved_at_its_higher_price(clients, rehearsal):
         max_tokens=1,
     )
     assert round(rehearsal.tally.total().high / uncached - 1, 1) == 2
+
+
+def test_a_malformed_request_for_a_stream_is_refused_and_not_counted(clients, rehearsal):
+    with pytest.raises(openai.BadRequestError):
+        clients.chat(stream=True, stream_options=1)
+    assert rehearsal.tally.total().calls == 0
