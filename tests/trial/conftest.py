@@ -50,6 +50,10 @@ print(json.dumps({"reply": reply, **answer}))
 """
 
 
+def means(measures, name):
+    return {each["arm"]: each["mean"] for each in measures if each["measure"] == name}
+
+
 class Lab:
     """A trial in the current folder, and a person who approves its runs."""
 

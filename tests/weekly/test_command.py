@@ -115,6 +115,5 @@ def test_the_page_in_a_browser(page, tmp_path):
     ):
         built = screenshot(find_browser(), probed, picture, option)
         assert re.search("<title>(.*?)</title>", built)[1] == f'["rgb({paper})",6,0,true]'
-    built = screenshot(find_browser(), page, picture)
     assert "<td>::error::&lt;img src=x onerror=alert(1)&gt;&lt;script&gt;\\x1b[31m</td>" in built
     assert built.count("<circle") == 24

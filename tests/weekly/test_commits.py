@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from guards.ledger.queue import queued
+from guards.ledger.queue import enqueue, queued
 from guards.ledger.timeline import all_events
 from tests.support import DANGEROUS, FIXED, SCRIPTS, Scratch
 
@@ -123,6 +123,11 @@ def test_twenty_hooks_at_once_lose_no_event(repo):
     assert not queued(str(repo.path / ".git"))
 
 
+def start_ledger(repo):
+    enqueue(str(repo.path / ".git"), {"kind": "hook", "outcome": "passed", "stage": "manual"}, [])
+    assert len(all_events(str(repo.path / ".git"))) == 1
+
+
 def assert_verdicts_stand_and_one_warning_each(repo):
     for content, status in ((DANGEROUS, 1), (FIXED, 0)):
         repo.stage({"clean.sh": content})
@@ -132,11 +137,11 @@ def assert_verdicts_stand_and_one_warning_each(repo):
 
 
 def test_a_locked_ledger_loses_nothing(hooked):
-    commit(hooked, GOOD)
+    start_ledger(hooked)
     with closing(sqlite3.connect(hooked.path / LEDGER, isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
         assert_verdicts_stand_and_one_warning_each(hooked)
-    assert totals(hooked)["hook_runs"] == 5
+    assert totals(hooked)["hook_runs"] == 1 + 3
 
 
 @pytest.mark.parametrize("fault", ["corrupt", "newer", "read-only", "no folder"])
@@ -146,7 +151,7 @@ def test_a_broken_ledger_changes_no_verdict(hooked, fault):
         ledger = ledger.parent
         ledger.write_text("in the way")
     else:
-        commit(hooked, GOOD)
+        start_ledger(hooked)
     if fault == "corrupt":
         ledger.write_text("not a database" * 100)
     elif fault == "newer":

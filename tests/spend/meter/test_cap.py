@@ -67,13 +67,10 @@ def test_without_usage_the_whole_reservation_is_spent(live, vendor, repo, way):
     assert recorded(repo).low == 10 * RESERVATION
 
 
-@pytest.mark.parametrize("status", [429, 500])
 @pytest.mark.parametrize(("tokens", "served"), [(100, 64), (1000, 10)])
-def test_retries_after_errors_cost_nothing_and_hold_the_cap(
-    live, vendor, repo, status, tokens, served
-):
+def test_retries_after_errors_cost_nothing_and_hold_the_cap(live, vendor, repo, tokens, served):
     vendor.output_tokens = tokens
-    vendor.statuses += [200, *[status] * 40]
+    vendor.statuses += [200, *[429, 500] * 20]
     with live() as (clients, _):
         clients.openai = clients.openai.with_options(max_retries=50)
         assert in_parallel(clients.chat).count("paid") == served

@@ -31,10 +31,14 @@ def permit(folder, command="python job.py", cap="0.50"):
         )
 
 
-@pytest.mark.parametrize(
-    ("answer", "status"), [("0.5", 0), ("y", 1), ("5", 1), ("", 1), ("\x04", 1)]
-)
-def test_only_the_amount_says_yes(project, vendor, answer, status):
+@pytest.mark.parametrize("answer", ["y", "5", "", "0.5 0.5"])
+def test_only_the_amount_says_yes(tmp_path, answer):
+    with open_project(tmp_path) as project, pytest.raises(NotApprovedError, match="answer was not"):
+        obtain_permit(project, job_for(project, ["job"]), Decimal("0.5"), lambda _: answer)
+
+
+@pytest.mark.parametrize(("answer", "status"), [("0.5", 0), ("\x04", 1)])
+def test_the_answer_is_read_from_the_terminal(project, vendor, answer, status):
     with Terminal(project.path, *LIVE) as terminal:
         assert terminal.answer(answer).finish() == status, terminal.screen
     assert len(vendor.requests) == ("reply: paid" in terminal.screen) == (status == 0)

@@ -29,6 +29,17 @@ gemini = genai.Client()
 print(gemini.models.generate_content(model="m", contents="Hello", config={"max_output_tokens": 1000}).text)
 print(os.environ["OTHER_SETTING"], "real-" in str(os.environ))
 """
+# The SDKs take seconds to import, and the meter's own tests drive them live.
+ALL_VENDORS = """\
+from dotenv import load_dotenv
+load_dotenv(override=True)
+import json, os, urllib.request
+
+body = {"model": "m", "max_tokens": 1000, "generationConfig": {"maxOutputTokens": 1000}}
+for vendor, path in [("OPENAI", "/chat/completions"), ("ANTHROPIC", "/v1/messages"), ("GOOGLE_GEMINI", "/v1beta/models/m:generateContent")]:
+    urllib.request.urlopen(os.environ[vendor + "_BASE_URL"] + path, json.dumps(body).encode()).read()
+print(os.environ["OTHER_SETTING"], "real-" in str(os.environ))
+"""
 NODE = """\
 const reply = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, {
   method: "POST",
@@ -59,9 +70,7 @@ def protection(request, project):
 @pytest.fixture
 def keys_in_dotenv(project, vendor, monkeypatch):
     lines = [f"{name}={value}" for name, value in vendor.variables.items()]
-    project.write(
-        {".env": "\ufeff" + "\r\n".join([*lines, "OTHER_SETTING=kept"]), "job.py": ALL_SDKS}
-    )
+    project.write({".env": "\ufeff" + "\r\n".join([*lines, "OTHER_SETTING=kept"])})
     for name in vendor.variables:
         monkeypatch.delenv(name)
 
@@ -83,7 +92,7 @@ def test_a_rehearsal_ends_with_a_price_that_the_dry_run_remembers(project, vendo
 
 
 def test_a_rehearsal_sends_nothing_when_the_script_loads_dotenv(project, vendor, keys_in_dotenv):
-    project.write(NO_ISOLATION)
+    project.write({**NO_ISOLATION, "job.py": ALL_SDKS})
     done = unattended(project.path, *REHEARSE, "python", "job.py")
     assert done.stdout.splitlines() == [*[REPLY_TEXT] * 3, "kept False"], done.stderr
     assert not vendor.requests
@@ -130,6 +139,7 @@ def test_unmetered_calls_are_not_rehearsed_without_isolation(project, protection
 
 
 def test_a_live_run_takes_its_keys_from_dotenv_and_keeps_them(project, vendor, keys_in_dotenv):
+    project.write({"job.py": ALL_VENDORS})
     with live(project, "python", "job.py", KEYS["OPENAI_API_KEY"]) as terminal:
         assert terminal.answer("1").finish() == 0, terminal.screen
     assert "kept False" in terminal.screen
