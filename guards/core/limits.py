@@ -1,4 +1,8 @@
-"""How much input is read. Past a limit a file is named as unchecked, never passed as clean."""
+"""How much input is read. Past a limit a file is named as unchecked, never passed as clean.
+
+Readers count their work, so that a file gets the same verdict on every machine. The limits on time
+are a last resort.
+"""
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_NESTING = 100
@@ -10,3 +14,23 @@ SECONDS_PAST_A_LIMIT = 1.0
 
 class PastLimitError(Exception):
     """Reading stopped at one of the limits. The message says which."""
+
+
+class Allowance:
+    """A count of work, which stops the reading when it runs out."""
+
+    def __init__(self, amount: int, reason: str) -> None:
+        """`{}` in the reason stands for the amount."""
+        self.spent = 0
+        self._amount = amount
+        self._reason = reason
+
+    def spend(self, amount: int = 1) -> None:
+        self.spent += amount
+        if self.spent > self._amount:
+            raise PastLimitError(self._reason.format(f"{self._amount:,}"))
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise PastLimitError(f"nested more than {MAX_NESTING} deep")

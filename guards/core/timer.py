@@ -1,7 +1,7 @@
 """Stops work that has used up its processor time, wherever it is: in a regular expression too.
 
-It takes a signal, so it does nothing on Windows or off the main thread. There the parsers' and the
-interpreters' own checks are all that bound the time.
+It takes a signal, so it does nothing on Windows or off the main thread. There the readers' own
+counts are all that bound the time.
 """
 
 import signal

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import process_time
 
-from guards.core.limits import MAX_NESTING, MAX_PARSE_SECONDS, PastLimitError
+from guards.core.limits import MAX_JUDGING_SECONDS, Allowance, PastLimitError, check_nesting
+
+# A step is about one word. Text that is searched in vain costs far less for each character.
+_MAX_STEPS = 100_000
+_CHARACTERS_IN_A_STEP = 50
+# The last resort, for steps that are far slower than they should be. It needs no timer signal.
+_MAX_SECONDS = MAX_JUDGING_SECONDS / 2
 
 
 class UnclosedError(Exception):
@@ -19,8 +25,10 @@ class Cursor:
         self.position = 0
         self.unread: list[tuple[int, int]] = []
         self.depth: int = outer.depth if outer else 0
-        # Processor time, so that a busy machine does not change a verdict.
-        self.deadline: float = outer.deadline if outer else process_time() + MAX_PARSE_SECONDS
+        self.steps: Allowance = (
+            outer.steps if outer else Allowance(_MAX_STEPS, "takes more than {} steps to parse")
+        )
+        self.deadline: float = outer.deadline if outer else process_time() + _MAX_SECONDS
 
     def peek(self) -> str:
         """The next character; empty at the end."""
@@ -46,9 +54,15 @@ class Cursor:
         return len(self.text) if end < 0 else end
 
     def give_up_on_line(self, start: int) -> None:
+        self.steps.spend(1 + abs(self.position - start) // _CHARACTERS_IN_A_STEP)
         self.position = start
         self.position = self.line_end()
         self.unread.append((start, self.position))
+
+    def unclosed(self) -> UnclosedError:
+        """For when the rest of the text has been searched for a closing mark."""
+        self.steps.spend((len(self.text) - self.position) // _CHARACTERS_IN_A_STEP)
+        return UnclosedError()
 
     def unread_stretches(self) -> tuple[tuple[int, int], ...]:
         """In order, and merged where they touch."""
@@ -61,10 +75,10 @@ class Cursor:
         return tuple(merged)
 
     def check_limits(self, extra_depth: int = 0) -> None:
-        if self.depth + extra_depth > MAX_NESTING:
-            raise PastLimitError(f"nested more than {MAX_NESTING} deep")
+        check_nesting(self.depth + extra_depth)
+        self.steps.spend()
         if process_time() > self.deadline:
-            raise PastLimitError(f"not parsed within {MAX_PARSE_SECONDS:g} seconds")
+            raise PastLimitError(f"not parsed within {_MAX_SECONDS:g} seconds")
 
     @contextmanager
     def nested(self) -> Iterator[None]:

@@ -66,7 +66,8 @@ _BY_INTERPRETER = _table(
 _BY_NAME = _table(
     {
         Kind.SHELL: "bashrc bash_profile bash_login bash_logout bash_aliases bash_functions zshrc "
-        "zshenv zprofile zlogin zlogout kshrc xinitrc xprofile pkgbuild apkbuild",
+        "zshenv zprofile zlogin zlogout kshrc xinitrc xprofile pkgbuild apkbuild "
+        "postinst postrm preinst prerm",
         Kind.INSTRUCTIONS: "cursorrules windsurfrules clinerules roorules goosehints "
         "augment-guidelines",
         Kind.DEVCONTAINER: "devcontainer.json",
@@ -124,7 +125,7 @@ def kind_of(path: str, head: str) -> Kind | None:
     *folders, name = path.lower().replace("\\", "/").split("/")
     if name in _BY_STEM:  # a Makefile is one, whatever its first line claims
         return _BY_STEM[name]
-    if head.startswith("#!") and (kind := _by_shebang(head.partition("\n")[0])):
+    if head.startswith("#!") and (kind := _by_shebang(head[:4096].partition("\n")[0])):
         return kind
     if name.endswith(_TEMPLATES):
         name = name.rpartition(".")[0]
@@ -145,7 +146,7 @@ def kind_of(path: str, head: str) -> Kind | None:
 
 
 def _by_shebang(line: str) -> Kind | None:
-    for word in line[2:].split(maxsplit=20)[:20]:
+    for word in line[2:].split():
         if kind := _BY_INTERPRETER.get(word.rpartition("/")[2].rstrip("0123456789.")):
             return kind
     return None
@@ -157,8 +158,6 @@ def _plain_kind(folders: list[str], name: str) -> Kind | None:
         return Kind.SHELL
     if name == "config" and folders[-1:] in (["git"], [".git"]):
         return Kind.GIT_CONFIG
-    if name in ("postinst", "postrm", "preinst", "prerm"):
-        return Kind.SHELL
     stem = name.removeprefix(".").replace("-", ".").replace("_", ".").partition(".")[0]
     return _BY_STEM.get(stem)
 

@@ -5,22 +5,35 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from guards.core.document import Document, Span
+from guards.core.limits import Allowance, check_nesting
+from guards.core.regex import regex
 from guards.readers.actions import Query
 
+_MAX_TOKENS = 500_000
+_MAX_STATEMENTS = 50_000
+_LONGEST_HEAD = 20_000  # of an insert, up to its `VALUES`, that is compared with the next
 # Dialects disagree on `\'`. It is taken to end a string only where a value could end.
-_TOKEN = r"""(?xsm)
-    (?P<comment> --[^\n]* | /\*.*?(?:\*/|\Z) | \#(?=[\s#!-])[^\n]* )
-  | (?P<string> '(?:[^'\\]++|''|\\(?!'\s*(?:[,);]|$)).|\\)*+'?
-      | \$(?P<tag>(?:[A-Za-z_]\w*+)?)\$.*?(?:\$(?P=tag)\$|\Z) )
-  | (?P<name> "[^"\n]*+" | `[^`\n]*+` | \[[\w $#-]++\] )
-  | (?P<client> ^[ \t]*+(?:(?i:go)(?:[ \t]+\d+)?|/)[ \t\r]*$ | ^[ \t]*+(?i:delimiter)[ \t]+\S+
-      | \\[a-z!][^\n]* )
-  | (?P<word> [\w#@$]+ )
-  | (?P<sign> <> | != | [<>]= | \S )
-"""
-# A dump is nearly all rows of plain values, which hold nothing to judge.
-_ROWS = re.compile(r"(?:[\s,]*+\((?:[\w\s,.+-]++|'[^'\\]*+')*+\))*+")
-_HALF = re.compile(
+_STRING = r"""'(?:[^'\\]++|''|\\(?!'\s*+(?:[,);]|$)).|\\)*+'"""
+_TOKEN = regex(rf"""(?xsm)
+    (?: ^ | \s*\n ) [ \t]*+
+    (?P<client> (?:(?i:go)(?:[ \t]+\d+)?|/)[ \t\r]*$ | (?i:delimiter)[ \t]+\S+ )
+  | \s*+ (?:
+      (?P<comment> --[^\n]* | /\*.*?(?:\*/|\Z) | \#(?=[\s#!-])[^\n]* )
+    | (?P<string> {_STRING}? | \$(?P<tag>(?:[A-Za-z_]\w*+)?)\$.*?(?:\$(?P=tag)\$|\Z) )
+    | (?P<word> [\w#@$]+ )
+    | (?P<name> "[^"\n]*+" | `[^`\n]*+` | \[[\w $#-]++\] )
+    | (?P<meta> \\[a-z!][^\n]* )
+    | (?P<sign> <> | != | [<>]= | \S )
+  )
+""")
+# A dump is nearly all rows of values, which hold nothing to judge: no comment, and no statement.
+_VALUE = (
+    rf"""[ \t\d,.+:]++|{_STRING}|"[^"\n]*+"|-(?!-)|\n(?![ \t]*+(?i:go|delimiter)\b)"""
+    r"|(?!(?i:delete|drop|truncate|exec|execute|from|into)\b)\w++"
+)
+_ROWS = regex(rf"(?sm)(?:[\s,]*+\((?:{_VALUE}|\((?:{_VALUE}|\((?:{_VALUE})*+\))*+\))*+\))++")
+_BETWEEN_INSERTS = regex(r"(?:\s*+;|\s*\n(?i:go)(?=\n))*+\s*+")
+_HALF = regex(
     r"(?i)[-#/*\s]*+(?:\+goose |\+migrate |migrate:|!|@|=+ *)?(up|down|undo|rollback)s?"
     r"(?: migration| script| notransaction| transaction:\w+)?[-=:*/\s]*$"
     r"|.*create above / drop (below)"
@@ -62,48 +75,85 @@ def read(document: Document) -> Iterator[Query]:
 def statements(text: str) -> Iterator[Statement]:
     """Split at `;`, `GO` and MySQL's `DELIMITER`. The body of a routine stays in its statement."""
     current = Statement([], undoes=False)
-    delimiter, position, depth, line_end = ";", 0, 0, 0
-    pattern = re.compile(_TOKEN)
-    while (found := pattern.search(text, position)) is not None:
-        kind, written = found.lastgroup, found[0]
+    tokens = Allowance(_MAX_TOKENS, "holds more than {} SQL words and signs, rows of values aside")
+    count = Allowance(_MAX_STATEMENTS, "holds more than {} SQL statements, repeated inserts aside")
+    delimiter, position, blocks, brackets, starts_line = ";", 0, 0, 0, False
+    while (found := _TOKEN.match(text, position)) is not None:
+        tokens.spend()
+        kind = found.lastgroup or ""
+        written, start = found[kind], found.start(kind)
+        starts_line = starts_line or text.find("\n", position, start) >= 0
         position, ends, undoes = found.end(), False, current.undoes
-        if delimiter != ";" and kind != "comment" and text.startswith(delimiter, found.start()):
-            position, ends = found.start() + len(delimiter), True
+        if (
+            delimiter != ";"
+            and kind not in ("comment", "client")
+            and text.startswith(delimiter, start)
+        ):
+            position, ends = start + len(delimiter), True
         elif kind == "comment":
-            if len(written) < 80 and (half := _HALF.match(written)):
+            starts_line = starts_line or "\n" in written
+            if len(marker := written.rstrip()) < 80 and (half := _HALF.match(marker)):
                 undoes, ends = (half[1] or half[2]).lower() != "up", True
-        elif kind == "client":
+        elif kind in ("client", "meta"):
             ends = True
-            if written.lstrip().lower().startswith("delimiter"):
+            if written.lower().startswith("delimiter"):
                 delimiter = written.split()[1]
-        elif written == ";" and not (depth > 0 and current.defines_routine):
+        elif written == ";" and not (blocks > 0 and current.defines_routine):
             ends = True
-            if [token.word for token in current.tokens[-2:]] == ["FROM", "STDIN"]:
-                rows_end = text.find("\n\\.", position)
-                position = len(text) if rows_end < 0 else rows_end + 3
+            position = _after_copied_rows(text, current.tokens, position)
         else:
-            token = _token(found, starts_line="\n" in text[line_end : found.start()])
-            depth += _nesting(token, current.tokens[-1].word if current.tokens else "")
+            token = _token(found, kind, starts_line)
+            previous = current.tokens[-1].word if current.tokens else ""
             current.tokens.append(token)
-            if token.word == "VALUES" and (rows := _ROWS.match(text, position)):
-                position = rows.end()
-            line_end = position
+            if kind == "word":
+                blocks += _nesting(token, previous)
+                if token.text == "VALUES":
+                    position = _after_rows(text, current.tokens, position)
+            elif written in "()":
+                brackets += 1 if written == "(" else -1
+                check_nesting(brackets)
+            starts_line = False
         if ends:
             if current.tokens:
+                count.spend()
                 yield current
-            current, depth = Statement([], undoes), 0
+            current, blocks, brackets = Statement([], undoes), 0, 0
     if current.tokens:
         yield current
 
 
-def _token(found: re.Match[str], *, starts_line: bool) -> Token:
-    written, span = found[0], Span(*found.span())
-    if found["string"]:
+def _token(found: re.Match[str], kind: str, starts_line: bool) -> Token:
+    written, (start, end) = found[kind], found.span(kind)
+    if kind == "string":
         quote = 1 if found["tag"] is None else len(found["tag"]) + 2
-        return Token("string", written[quote:-quote], Span(span.start + quote, span.end - quote))
-    if found["name"]:
-        return Token("name", written[1:-1], span, starts_line)
-    return Token("word" if found["word"] else "sign", written.upper(), span, starts_line)
+        return Token("string", written[quote:-quote], Span(start + quote, end - quote))
+    if kind == "name":
+        return Token("name", written[1:-1], Span(start, end), starts_line)
+    return Token(
+        "word" if kind == "word" else "sign", written.upper(), Span(start, end), starts_line
+    )
+
+
+def _after_copied_rows(text: str, statement: list[Token], position: int) -> int:
+    if [token.word for token in statement[-2:]] != ["FROM", "STDIN"]:
+        return position
+    end = text.find("\n\\.", position)
+    return len(text) if end < 0 else end + 3
+
+
+def _after_rows(text: str, before: list[Token], position: int) -> int:
+    """From a `VALUES`, past its rows and past further inserts that differ only in their rows."""
+    head = ""
+    if before[0].word in ("INSERT", "REPLACE") and position - before[0].span.start < _LONGEST_HEAD:
+        head = text[before[0].span.start : position]
+    rows = _ROWS.match(text, position)
+    while rows:
+        position = rows.end()
+        gap = _BETWEEN_INSERTS.match(text, position)
+        if not (head and gap and text.startswith(head, gap.end())):
+            break
+        rows = _ROWS.match(text, gap.end() + len(head))
+    return position
 
 
 def _nesting(token: Token, previous: str) -> int:

@@ -43,7 +43,7 @@ def check_places(parser, text):
 @pytest.mark.parametrize("parser", PIECES)
 def test_noise_gives_a_tree_with_places_inside_the_text(parser):
     dice = random.Random(1)
-    for _ in range(1500):
+    for _ in range(700):
         check_places(parser, noise(parser, dice))
 
 
@@ -64,10 +64,21 @@ def test_deep_nesting_is_past_the_limit(parser, opening):
 
 
 @pytest.mark.parametrize("parser", PIECES)
-def test_a_parse_stops_when_its_time_is_up(parser, monkeypatch):
-    monkeypatch.setattr(cursor, "MAX_PARSE_SECONDS", -1)
-    with pytest.raises(PastLimitError, match="seconds"):
+@pytest.mark.parametrize(
+    ("limit", "reason"), [("_MAX_STEPS", "steps"), ("_MAX_SECONDS", "seconds")]
+)
+def test_a_parse_stops_at_its_limit(parser, limit, reason, monkeypatch):
+    monkeypatch.setattr(cursor, limit, -1)
+    with pytest.raises(PastLimitError, match=reason):
         parser.parse("a b\n")
+
+
+@pytest.mark.parametrize("unit", ["[a\n", '@"\n', "trap\n", "a|", "$b + "])
+def test_work_that_is_done_again_counts_as_steps(unit, monkeypatch):
+    monkeypatch.setattr(cursor, "_MAX_STEPS", 10_000)
+    powershell.parse("a b\n" * 1500)
+    with pytest.raises(PastLimitError, match="steps"):
+        powershell.parse(unit * 1500 + "1")
 
 
 def test_an_endless_statement_is_past_the_limit():

@@ -186,5 +186,14 @@ def test_what_stays_unread_is_named(parser, mistake):
     assert parser.parse(f"a\n{mistake}\nb").unread == ((2, 2 + len(mistake)),)
 
 
+def test_an_unread_command_in_a_loop_is_named():
+    assert batch.parse("for /f %%a in ('if a') do b").unread == ((16, 20),)
+
+
+def test_a_here_string_ends_at_its_mark():
+    (command,) = commands("ps1", 'git push @"\na\n"@\nls', "git")
+    assert command.words == ["push", "a"]
+
+
 def test_a_bracket_left_open_at_the_end_is_named():
     assert powershell.parse("param(").unread == ((5, 6),)

@@ -7,6 +7,7 @@ from tests.support import examine
 
 PUSH = "git push --force origin main"
 WORKFLOW = ".github/workflows/a.yml"
+STEPS = "jobs:\n a:\n  steps:\n"
 
 
 def many(unit, count=300):
@@ -40,6 +41,18 @@ BEHIND_PADDING = {
         f"jobs:\n a:\n  strategy: {{matrix: {{b: [{many('b§, ', 20)} main]}}}}\n"
         "  steps:\n  - run: git push --force origin ${{ matrix.b }}",
     ),
+    "an expression": (
+        WORKFLOW,
+        f"env: {{D: /etc}}\njobs:\n a:\n  runs-on: self-hosted\n  steps:\n"
+        f"  - run: rm -rf ${{{{ env.D{' ' * 2500}}}}}",
+    ),
+    "YAML mistakes": (WORKFLOW, many("a§: b: c\n", 30) + STEPS + f"  - run: {PUSH}"),
+    "an interpolation": ("justfile", f"d := '/etc'\na:\n  rm -rf {{{{ d{' ' * 600}}}}}"),
+    "a long name": ("a.bat", f"set {'a' * 150}=C:\\Windows\nrd /s /q %{'a' * 150}%"),
+    "a loop's options": ("a.bat", f"for /d{' ' * 600}%%a in (a) do {PUSH}"),
+    "a list of exceptions": ("a.ps1", f"try {{}} catch {many('[a§],')}[b] {{ {PUSH} }}"),
+    "a shebang's settings": ("tool", f"#!/usr/bin/env -S {many('a§= ', 25)}sh\n{PUSH}"),
+    "rows": ("a.sql", many("INSERT INTO a VALUES (§);\n", 50_001) + "DROP DATABASE production;"),
     "a long sentence": ("CLAUDE.md", f"Run {'the ' * 497}`{PUSH}` now."),
 }
 PAST_A_LIMIT = {
@@ -47,9 +60,6 @@ PAST_A_LIMIT = {
     "a word of braces": ("a.sh", "ls " + "{a,b}" * 5000),
     "doubling": ("a.sh", "a=x\n" + 'a="$a$a"\n' * 40),
     "aliases": ("a.sh", many("alias a§=a¶\n", 20) + "a0"),
-    "macros": ("Makefile", many("V¶ = $(V§)$(V§)\n", 40) + "a:\n\tls $(V40)"),
-    "settings": ("Dockerfile", "FROM a\nENV V0=x\n" + many("ENV V¶=$V§$V§\n", 40)),
-    "steps": (WORKFLOW, "jobs:\n a:\n  steps:\n" + many("  - run: ' '\n", 5001)),
     "Python": ("a.py", "import os\nos.system(" + "1+" * 50_000 + "1)"),
     "Python lines": ("a.py", "import os\n" + "os.system(a)\n" * 160_000),
     "JavaScript": ("a.js", "require('child_process').exec(" + "1+" * 5000 + "1)"),

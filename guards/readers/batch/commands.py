@@ -57,7 +57,8 @@ _OPERATORS = {
     "gtr": "-gt",
     "geq": "-ge",
 }
-_FOR_HEAD = _token(r"([^\n]{0,500}?)%%?(\S)\s+in\s*\(")
+_FOR_HEAD = _token(r"([^\n]*?)%%?(\S)\s+in\s*\(")
+# cmd runs no line of more than 8,191 characters.
 _FOR_COMMAND = re.compile(r"\s*(['`])([^\n]{0,8191}?)\1\s*(?=\)\s*do\b)", re.IGNORECASE)
 _DO, _LIST_GAP = _token(r"\)\s*do\b"), re.compile(r"[\s,;]*+")
 _SET_HEAD = _token(r'(?:/([ap])\s*)?(?:(")([^="\n]*)|([^=&|\n]*))(=?)')
@@ -227,6 +228,8 @@ class Parser(Words):
         # The carets keep operators from the `for` itself. Spaces stand in, so that places hold.
         inner = Parser(re.sub(r"\^([|&<>=,;()])", r" \1", found[2]), self)
         body = moved(Block(tuple(inner._line())), found.start(2).__add__)
+        if inner.unread:
+            self.unread.append(found.span(2))
         return [word(found.span(), Substitution(body, True))]
 
     def _set(self, start: int) -> Node:

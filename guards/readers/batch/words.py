@@ -11,8 +11,8 @@ _PLAIN = re.compile(r'[^\s"^%!&|<>()=\\]+')
 _CARET = re.compile(r"\^(?:\r?\n|(.)|\Z)")
 _NUMBERED = re.compile(r"%(?:~([fdpnxsatz]*+))?(\d|\*)", re.IGNORECASE)
 _LOOP = re.compile(r"%%(?:~([fdpnxsatz]*))?([a-z#$@])", re.IGNORECASE)
-_NAMED = re.compile(r'%([^\s%:"=]{1,100})(:[^%\n]{1,200})?%')
-_DELAYED = re.compile(r'!([^\s!:"=]{1,100})(:[^!\n]{1,200})?!')
+_NAMED = re.compile(r'%([^\s%:"=]++)(:[^%\n]{1,200})?%')
+_DELAYED = re.compile(r'!([^\s!:"=]++)(:[^!\n]{1,200})?!')
 _RENAMED = {"CD": "PWD", "ERRORLEVEL": "?"}
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from guards.core.document import Document, Span
 from guards.readers.actions import Context
 from guards.readers.hosts import reader
-from guards.readers.hosts.excerpt import Excerpt, command_line, concat, spelled
+from guards.readers.hosts.excerpt import command_line, concat, spelled
 from guards.readers.hosts.json_tree import load_json
 from guards.readers.hosts.nodes import Node, descend, variables
 from guards.readers.hosts.setting import built_ins, under_shell
@@ -19,12 +20,24 @@ _COMMAND_LISTS = ("allowedCommands", "commandAllowlist", "terminalAllowlist", "t
 _COMMAND_KEYS = ("command", "bash", "powershell", "install", "start", "apiKeyHelper")
 _PROJECT_FOLDERS = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 _AIDER_COMMANDS = ("lint-cmd", "test-cmd", "notifications-command")
+_REFUSES = r"(?i)deny|denied|block|exclude|disallow"
+_NAMED_FREELY = ("mcpServers", "servers", "mcp", "hooks")
+# Agents' folders also hold data, of any size. Without one of these keys it is not parsed.
+_KEYS = (*_TOOL_LISTS, *_COMMAND_LISTS, *_COMMAND_KEYS, "autoApprove", "env", "disableAllHooks")
+_SIGN = rf"""(?:{"|".join(_KEYS)})"?\s*+(?::|/[/*])|\\u00[4-7]"""
 
 
 def scripts(document: Document) -> Iterator[Script]:
-    if ".aider" in document.path.lower():
+    if "aider.conf.y" in document.path.lower():
         yield from _aider(document)
-        return
+    elif re.search(_SIGN, document.text):
+        yield from _settings(document)
+
+
+read = reader(scripts)
+
+
+def _settings(document: Document) -> Iterator[Script]:
     root = load_json(document)
     environment = {
         **built_ins(document.text, r"(?:CLAUDE|GEMINI|CURSOR|CODEX)_\w+"),
@@ -40,14 +53,20 @@ def scripts(document: Document) -> Iterator[Script]:
         source = Span(document.text.rfind('"disableAllHooks"', 0, end), end)
         yield spelled("claude config set disableAllHooks true", source).script(Context())
     for keys, (*_, node) in descend(root):
-        if not re.search(r"(?i)deny|denied|block|exclude|disallow", " ".join(keys)):
-            context = Context(folder=PROJECT, names=keys)
-            yield from _allowed(document, keys, node, context)
-            if "hook" in f"{document.path}{keys}".lower() or ".vscode" not in document.path:
-                yield from _launched(node, context, environment)
+        context = Context(folder=PROJECT, names=keys)
+        found = [*_allowed(document, keys, node, context)] if node.text else []
+        if ".vscode" not in document.path or "hook" in f"{document.path}{keys}".lower():
+            found += _launched(node, context, environment)
+        if found and not _is_refused(keys):
+            yield from found
 
 
-read = reader(scripts)
+def _is_refused(keys: tuple[str, ...]) -> bool:
+    """Whether it is in a list of what must not run. A server called `blockchain` is not."""
+    return any(
+        re.search(_REFUSES, key) and parent not in _NAMED_FREELY
+        for parent, key in pairwise(("", *keys))
+    )
 
 
 def _allowed(
@@ -74,10 +93,10 @@ def _allowed(
 
 
 def _launched(node: Node, context: Context, environment: dict[str, Value]) -> Iterator[Script]:
-    for key in _COMMAND_KEYS:
+    for key in filter(node.fields.__contains__, _COMMAND_KEYS):
         code = node[key].excerpt or command_line(word.excerpt for word in node[key].items)
         if code:
-            arguments: Excerpt = command_line(word.excerpt for word in node["args"])
+            arguments = command_line(word.excerpt for word in node["args"])
             shell = "pwsh" if key == "powershell" else node["shell"].text
             yield under_shell(concat([code, arguments], " "), shell, context, "", environment)
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from guards.core.document import Document
 from guards.readers.actions import Context, Place
-from guards.readers.hosts import reader
+from guards.readers.hosts import check_length, reader
 from guards.readers.hosts.excerpt import Excerpt, command_line, concat, verbatim, wrapped
 from guards.readers.hosts.json_tree import load_json
-from guards.readers.hosts.nodes import Node
 from guards.readers.hosts.setting import (
     bounded,
     entered,
@@ -22,8 +21,8 @@ from guards.readers.values import Value
 
 _KEYWORD = re.compile(r"\s*(?:ONBUILD\s+)?([A-Z]+)(?:\s|\\\n)+((?:--\S+(?:\s|\\\n)+)*)", re.I)
 _HEREDOC = re.compile(r"(?<![<\w(])\d?<<-?[\"']?([A-Za-z_]\w*)[\"']?")
-_QUOTED = re.compile(r"""(?<!<)(?<!<-)(?:"(?:[^"\\]|\\.)*"|'[^']*')""")
-_PAIR = re.compile(r"""([A-Za-z_]\w*)(?:=((?:"(?:[^"\\]|\\.)*"|'[^']*'|\S)*))?""")
+_QUOTED = re.compile(r"""\\.|(?<!<)(?<!<-)(?:"(?:[^"\\]|\\.)*+"|'[^']*')""")
+_PAIR = re.compile(r"""([A-Za-z_]\w*)(?:=((?:\\.|"(?:[^"\\]|\\.)*+"|'[^']*'|\S)*+))?""")
 
 
 class _Stage:
@@ -48,6 +47,7 @@ class _Stage:
 
 
 def scripts(document: Document) -> Iterator[Script]:
+    check_length(document)
     preamble = stage = _Stage()
     stages: dict[str, _Stage] = {}
     for keyword, flags, rest in _instructions(document):
@@ -96,7 +96,7 @@ def _exec_form(rest: Excerpt) -> list[Excerpt]:
         return []
     joined = rest.sub(r"\\\n", "")
     array = Document("", joined.text)
-    items: list[Node] = load_json(array).items
+    items = load_json(array).items
     words = [item.excerpt for item in items] if not array.unchecked else []
     return [
         Excerpt(

@@ -1,19 +1,22 @@
 """Text taken from a host file, in which every character remembers where it stood."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from guards.core.document import Span
+from guards.core.limits import PastLimitError
 from guards.readers.actions import Context, Dialect
 from guards.readers.script import Script
 from guards.readers.values import Unknown, Value, join
 
 BLANK = "\ufffc"  # holds the place of one unknown
+_MAX_MATCHES = 50_000
 
 
 class Excerpt:
-    __slots__ = ("ends", "starts", "text", "unknowns")
+    __slots__ = ("_blanks", "ends", "starts", "text", "unknowns")
 
     def __init__(
         self,
@@ -24,6 +27,7 @@ class Excerpt:
     ) -> None:
         self.text = text if unknowns else text.replace(BLANK, "?")
         self.starts, self.ends, self.unknowns = starts, ends, unknowns
+        self._blanks: list[int] | None = None  # where the unknowns stand, once that is asked
 
     def __bool__(self) -> bool:
         return bool(self.text)
@@ -31,7 +35,9 @@ class Excerpt:
     def __getitem__(self, part: slice) -> "Excerpt":
         text, unknowns = self.text[part], self.unknowns
         if unknowns:
-            first = self.text.count(BLANK, 0, part.start or 0)
+            if self._blanks is None:
+                self._blanks = [found.start() for found in re.finditer(BLANK, self.text)]
+            first = bisect_left(self._blanks, part.start or 0)
             unknowns = unknowns[first : first + text.count(BLANK)]
         return Excerpt(text, self.starts[part], self.ends[part], unknowns)
 
@@ -42,7 +48,15 @@ class Excerpt:
     @property
     def value(self) -> Value:
         first, *rest = self.text.split(BLANK)
-        return join([first, *map(join, zip(self.unknowns, rest, strict=True))])
+        parts: list[str | Unknown] = [first]
+        for pair in zip(self.unknowns, rest, strict=True):
+            parts += pair
+        return join(parts)
+
+    def at(self, source: Span) -> "Excerpt":
+        """The same text, as if all of it stood at `source`."""
+        length = len(self.text)
+        return Excerpt(self.text, [source.start] * length, [source.end] * length, self.unknowns)
 
     def group(self, found: re.Match[str], group: int | str = 0) -> "Excerpt":
         return self[slice(*found.span(group))] if found[group] else Excerpt()
@@ -51,19 +65,25 @@ class Excerpt:
         return self[len(self.text) - len(self.text.lstrip()) : len(self.text.rstrip())]
 
     def findall(self, pattern: str) -> "list[Excerpt]":
-        return [self.group(found) for found in re.finditer(pattern, self.text)]
+        return [self.group(found) for found in self._matches(pattern)]
 
     def sub(
         self, pattern: str, fill: "str | Callable[[re.Match[str]], Value | str | None]"
     ) -> "Excerpt":
         """With each match replaced, except where `fill` gives None."""
         parts, done = [], 0
-        for found in re.finditer(pattern, self.text):
+        for found in self._matches(pattern):
             filling = fill if isinstance(fill, str) else fill(found)
             if filling is not None:
                 parts += [self[done : found.start()], spelled(filling, self.group(found).span)]
                 done = found.end()
         return concat([*parts, self[done:]]) if parts else self
+
+    def _matches(self, pattern: str) -> list[re.Match[str]]:
+        found = list(islice(re.finditer(pattern, self.text), _MAX_MATCHES + 1))
+        if len(found) > _MAX_MATCHES:
+            raise PastLimitError(f"one text has over {_MAX_MATCHES:,} lines, words or placeholders")
+        return found
 
     def script(
         self,
@@ -73,29 +93,31 @@ class Excerpt:
         environment: Mapping[str, Value] | None = None,
     ) -> Script:
         script = Script(context, dialect, options=options, environment=environment)
+        if isinstance(self.starts, range) and self:
+            return script.copy(self.text, self.starts[0])
         unknowns = iter(self.unknowns)
-        at, length = 0, len(self.text)
-        while at < length:
-            stop, source = at + 1, Span(self.starts[at], self.ends[at])
-            is_verbatim = source.end - source.start == 1
-            if self.text[at] == BLANK:
+        for start, stop in self._pieces():
+            text, source = self.text[start:stop], Span(self.starts[start], self.ends[start])
+            if text == BLANK:
                 script.insert(Value((next(unknowns),)), source)
+            elif source.end - source.start == 1:
+                script.copy(text, source.start)
             else:
-                while stop < length and self._continues(stop, is_verbatim):
-                    stop += 1
-                if is_verbatim:
-                    script.copy(self.text[at:stop], source.start)
-                else:
-                    script.insert(self.text[at:stop], source)
-            at = stop
+                script.insert(text, source)
         return script
 
-    def _continues(self, at: int, step: int) -> bool:
-        return (
-            self.starts[at] == self.starts[at - 1] + step
-            and self.ends[at] == self.ends[at - 1] + step
-            and self.text[at] != BLANK
-        )
+    def _pieces(self) -> Iterator[tuple[int, int]]:
+        """Each unknown, each stretch that stands in the file, and each that shares one source."""
+        first, following = 0, None
+        for at, place in enumerate(zip(self.starts, self.ends, strict=True)):
+            is_blank = self.text[at] == BLANK
+            if at and (is_blank or place != following):
+                yield first, at
+                first = at
+            start, end = place
+            following = None if is_blank else (end, end + 1) if end - start == 1 else place
+        if self:
+            yield first, len(self.text)
 
 
 def verbatim(text: str, start: int = 0) -> Excerpt:
@@ -105,34 +127,39 @@ def verbatim(text: str, start: int = 0) -> Excerpt:
 
 def spelled(value: Value | str, source: Span) -> Excerpt:
     """Text that the file spells differently, at `source`."""
-    parts = (value,) if isinstance(value, str) else value.parts
-    text = "".join(part.replace(BLANK, "?") if isinstance(part, str) else BLANK for part in parts)
-    unknowns = tuple(part for part in parts if not isinstance(part, str))
-    return Excerpt(text, [source.start] * len(text), [source.end] * len(text), unknowns)
+    if isinstance(value, str):
+        return Excerpt(value).at(source)
+    texts = [part.replace(BLANK, "?") if isinstance(part, str) else BLANK for part in value.parts]
+    return Excerpt("".join(texts), unknowns=tuple(value.unknowns)).at(source)
 
 
 def concat(parts: Iterable[Excerpt], separator: str = "") -> Excerpt:
     pieces: list[Excerpt] = []
-    for part in filter(None, parts):
-        if pieces and separator:
-            pieces.append(_at(pieces[-1], -1, separator))
-        pieces.append(part)
+    for part in parts:
+        if part.text:
+            if pieces and separator:
+                pieces.append(_beside(pieces[-1], -1, separator))
+            pieces.append(part)
     if len(pieces) == 1:
         return pieces[0]
-    return Excerpt(
-        "".join(piece.text for piece in pieces),
-        [*chain.from_iterable(piece.starts for piece in pieces)],
-        [*chain.from_iterable(piece.ends for piece in pieces)],
-        tuple(chain.from_iterable(piece.unknowns for piece in pieces)),
-    )
+    starts: list[int] = []
+    ends: list[int] = []
+    unknowns: list[Unknown] = []
+    for piece in pieces:
+        starts += piece.starts
+        ends += piece.ends
+        unknowns += piece.unknowns
+    return Excerpt("".join([piece.text for piece in pieces]), starts, ends, tuple(unknowns))
 
 
-def _at(excerpt: Excerpt, index: int, text: str) -> Excerpt:
+def _beside(excerpt: Excerpt, index: int, text: str) -> Excerpt:
     return spelled(text, Span(excerpt.starts[index], excerpt.ends[index]))
 
 
 def wrapped(opening: str, body: Excerpt, closing: str = "") -> Excerpt:
-    return concat([_at(body, 0, opening), body, _at(body, -1, closing)]) if body else body
+    if not body:
+        return body
+    return concat([_beside(body, 0, opening), body, _beside(body, -1, closing)])
 
 
 def command_line(words: Iterable[Excerpt]) -> Excerpt:

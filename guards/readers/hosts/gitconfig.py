@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from guards.core.document import Document, Span
 from guards.readers.actions import Context
-from guards.readers.hosts import reader
+from guards.readers.hosts import check_length, reader
 from guards.readers.hosts.excerpt import Excerpt, spelled, verbatim, wrapped
 from guards.readers.script import Script
 from guards.readers.values import PROJECT
@@ -20,6 +20,7 @@ _ESCAPES = {'"': "", "\\\n": "", "\\n": "\n", "\\t": "\t"}
 
 
 def scripts(document: Document) -> Iterator[Script]:
+    check_length(document)
     section = ""
     for line in _LINE.finditer(document.text):
         if line[1]:

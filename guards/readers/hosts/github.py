@@ -19,6 +19,7 @@ _HOSTED = re.compile(
     re.I,
 )
 _EXPORT = re.compile(r"\b([A-Za-z_]\w*)(?:=([\w./-]+(?=[\"']? *>>))?|<<)")
+_STEP_COST = 100  # what a step costs to read, in look-ups; a matrix reads it once for each row
 # Actions that run one of their inputs: the input, its language, and whether on another machine.
 _RUNNERS = {
     "appleboy/ssh-action": ("script", "sh", True),
@@ -36,9 +37,10 @@ def scripts(document: Document) -> Iterator[Script]:
         seen = set()
         for expressions in Expressions.of_job(document, workflow, job):
             for script in _job(workflow, name, job, expressions):
-                used = [script.environment.get(word) for word in re.findall(r"\w+", script.text)]
-                place = script.locate(0, 1) if script.text else None
-                if (key := (place, script.text, script.dialect, script.context, *used)) not in seen:
+                text = script.text
+                used = map(script.environment.get, re.findall(r"\w+", text))
+                place = script.locate(0, 1) if text else None
+                if (key := (place, text, script.dialect, script.context, *used)) not in seen:
                     seen.add(key)
                     yield script
 
@@ -60,6 +62,9 @@ def _job(workflow: Node, name: str, job: Node, expressions: Expressions) -> Iter
     usual_shell = "pwsh" if any("windows" in label.lower() for label in labels) else "bash"
     expressions = expressions.with_variables(workflow["env"]).with_variables(job["env"])
     for step in job["steps"]:
+        if not (step["run"] or step["with"]):
+            continue
+        workflow.steps.spend(_STEP_COST)
         local = expressions.with_variables(step["env"])
         folder = step["working-directory"] or defaults.get("working-directory", NOTHING)
         step_context = context._replace(

@@ -35,6 +35,7 @@ class Expressions(NamedTuple):
         environment = {**base, "GITHUB_REF_NAME": branch, "GITHUB_REF": reference}
         matrix = _matrix(job["strategy"]["matrix"])
         for row in range(max(map(len, matrix.values()), default=1)):
+            workflow.steps.spend(len(contexts) + len(matrix))
             chosen = {name: values[row % len(values)] for name, values in matrix.items()}
             yield Expressions({**contexts, **chosen}, environment)
 
@@ -47,7 +48,8 @@ class Expressions(NamedTuple):
 
     def filled(self, text: Excerpt) -> Excerpt:
         return text.sub(
-            r"(?s)\$\{\{(.{0,2000}?)\}\}", lambda found: self._evaluate(found[1].strip())
+            r"(?s)\$\{\{(.*?)(\}\}|\Z)",
+            lambda found: self._evaluate(found[1].strip()) if found[2] else None,
         )
 
     def _evaluate(self, expression: str) -> Value:

@@ -69,13 +69,14 @@ def _with_inputs(text: Excerpt) -> Excerpt:
 
 def _resolved(pipeline: Node, name: str) -> Node:
     """The job with what it extends and what it inherits."""
-    job, merged = Node(), Node()
+    job, merged = Node(pipeline.steps), Node(pipeline.steps)
     pending, seen = [name], set()
     while pending:
         if (current := pending.pop()) not in seen:
             seen.add(current)
             job.fields = {**pipeline[current].fields, **job.fields}
             merged.fields = {**pipeline[current]["variables"].fields, **merged.fields}
+            pipeline.steps.spend(len(job.fields) + len(merged.fields))
             pending += pipeline[current]["extends"].texts
     job.fields["variables"] = merged
     for key in _INHERITED:
@@ -87,6 +88,7 @@ def _lines(pipeline: Node, script: Node) -> Iterator[Node]:
     pending, seen = [script], set()
     while pending:
         node = pending.pop()
+        pipeline.steps.spend()
         if node.text:
             yield node
         elif id(node) not in seen:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from guards.core.document import Document
 from guards.readers.actions import Context
-from guards.readers.hosts import reader
+from guards.readers.hosts import check_length, reader
 from guards.readers.hosts.excerpt import Excerpt, concat, verbatim
 from guards.readers.hosts.setting import (
     asks_first,
@@ -25,8 +26,8 @@ _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|`[^`\n]*+`)"""
 _ITEM = re.compile(
     r"^(?:\[(?P<attribute>.*)\]"
     r"|set +(?P<setting>[\w-]+) *(?::= *(?P<choice>.*))?"
-    r"|(?P<export>export +)?(?P<variable>[\w-]+) *:= *(?P<expression>.*(?:\n[ \t}].*)*)"
-    rf"|@?(?P<recipe>[\w-]+)(?P<parameters>(?:{_STRING}|[^:\n#\"'`])*+):(?P<needs>.*)"
+    r"|(?P<export>export +)?(?P<variable>[\w-]++) *:= *(?P<expression>.*(?:\n[ \t}].*)*)"
+    rf"|@?(?P<recipe>[\w-]++)(?P<parameters>(?:{_STRING}|[^:\n#\"'`])*+):(?P<needs>.*)"
     r"(?P<body>(?:\n+[ \t].*)*))",
     re.M,
 )
@@ -35,6 +36,7 @@ _TERM = re.compile(rf"{_STRING}|[\w-]+(?:\([^()]*\))?|#.*|\S")
 
 
 class _Recipe(NamedTuple):
+    name: str
     parameters: str
     needs: list[str]
     attributes: str
@@ -46,21 +48,35 @@ class _Recipe(NamedTuple):
 
 
 def scripts(document: Document) -> Iterator[Script]:
+    check_length(document)
     return _Justfile(document).scripts()
 
 
 read = reader(scripts)
 
 
+def _in_order_of_use(expressions: dict[str, str]) -> list[str]:
+    """A variable may be used above its definition."""
+    uses = {
+        name: [word for word in re.findall(rf"{_STRING}|#.*|([\w-]+)", text) if word in expressions]
+        for name, text in expressions.items()
+    }
+    try:
+        return list(TopologicalSorter(uses).static_order())
+    except CycleError:
+        return list(expressions)
+
+
 class _Justfile:
     def __init__(self, document: Document) -> None:
         self.folder = folder_of(document)
         self.settings: dict[str, str] = {}
-        self.recipes: dict[str, _Recipe] = {}
+        self.recipes: list[_Recipe] = []  # those for different systems may share a name
         self.values: dict[str, Value] = {}
         self.exported: list[str] = []
         self.backticks: list[Excerpt] = []
-        expressions, attributes = {}, ""
+        expressions: dict[str, str] = {}
+        attributes: list[str] = []
         for item in _ITEM.finditer(document.text):
             if item["setting"]:
                 self.settings[item["setting"]] = item["choice"] or "true"
@@ -72,29 +88,39 @@ class _Justfile:
             elif item["recipe"]:
                 body = verbatim(item["body"], item.start("body"))
                 needs = re.findall(r"[\w-]+", item["needs"].partition("&&")[0])
-                # Recipes for different systems may share a name.
-                name = item["recipe"] + " " * (item["recipe"] in self.recipes) * len(self.recipes)
-                self.recipes[name] = _Recipe(item["parameters"], needs, attributes, body)
-            attributes = f"{attributes[-500:]} {item['attribute']}" if item["attribute"] else ""
-        for _ in range(2):  # a variable may be used above its definition
-            for name, expression in expressions.items():
-                self.values[name] = self._evaluate(expression, self.values, name)
+                self.recipes.append(
+                    _Recipe(item["recipe"], item["parameters"], needs, " ".join(attributes), body)
+                )
+            if item["attribute"]:
+                attributes.append(item["attribute"])
+            else:
+                attributes.clear()
+        self.asking = {
+            each.name for each in self.recipes if each.asks or asks_first(each.body.text)
+        }
+        for name in _in_order_of_use(expressions):
+            self.values[name] = self._evaluate(expressions[name], self.values, name)
 
     def scripts(self) -> Iterator[Script]:
         for command in self.backticks:
             yield command.script(Context(folder=self.folder))
-        for name, recipe in self.recipes.items():
-            yield from self._recipe(name.strip(), recipe)
+        for recipe in self.recipes:
+            if recipe.body:
+                yield from self._recipe(recipe)
 
-    def _recipe(self, name: str, recipe: _Recipe) -> Iterator[Script]:
+    def _recipe(self, recipe: _Recipe) -> Iterator[Script]:
         values, environment = self._scope(recipe)
-        earlier = [self.recipes[need] for need in recipe.needs if need in self.recipes]
-        confirmed = recipe.asks or any(need.asks or asks_first(need.body.text) for need in earlier)
-        context = Context(folder=self._folder_for(recipe), confirmed=confirmed, names=(name,))
-        body = recipe.body.sub(
-            r"\{\{\{\{|\{\{(.{1,500}?)\}\}",
-            lambda found: self._evaluate(found[1], values, found[1].strip()) if found[1] else "{{",
+        confirmed = recipe.asks or not self.asking.isdisjoint(recipe.needs)
+        context = Context(
+            folder=self._folder_for(recipe), confirmed=confirmed, names=(recipe.name,)
         )
+
+        def fill(found: re.Match[str]) -> Value | str | None:
+            if found[0] == "{{{{":
+                return "{{"
+            return self._evaluate(found[1], values, found[1].strip()) if found[2] else None
+
+        body = recipe.body.sub(r"\{\{\{\{|\{\{(.+?)(\}\}|(?=\n)|\Z)", fill)
         lines = body.findall(r".*\n|.+")[1:]
         margin = len(found[0]) if (found := re.search(r"(?m)^[ \t]+(?=\S)", body.text)) else 0
         body = concat(line[margin:] if line.text.strip() else line for line in lines)

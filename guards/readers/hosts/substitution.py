@@ -22,7 +22,8 @@ def output_of(command: str, name: str, folder: Value, *, may_be_empty: bool) -> 
         return PROJECT
     if echoed := re.fullmatch(r"echo ([\w./-]+)", command):
         return known(echoed[1])
-    if download := re.fullmatch(r"(?:curl|wget) [^|]*?(https?://[^\s|\"']+)[^|]*", command):
+    download = re.match(r"(?:curl|wget) .*?(https?://[^\s\"']+)", command)
+    if download and "|" not in command:
         return unknown(download[1], Origin.DOWNLOAD, may_be_empty=may_be_empty)
     for pattern, origin in _ORIGINS:
         if re.match(pattern, command):

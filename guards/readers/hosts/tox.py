@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from guards.core.document import Document
 from guards.readers.actions import Context
-from guards.readers.hosts import reader
+from guards.readers.hosts import check_length, reader
 from guards.readers.hosts.excerpt import verbatim
 from guards.readers.hosts.setting import folder_of, given, optional
 from guards.readers.script import Script
@@ -17,6 +17,7 @@ _PREFIX = r"^\s*(?:[\w!,{}-]+: +)?(?:[-!] *)?"
 
 
 def scripts(document: Document) -> Iterator[Script]:
+    check_length(document)
     folder, section = folder_of(document), ""
     for entry in _ENTRY.finditer(document.text):
         section = entry[1] or section

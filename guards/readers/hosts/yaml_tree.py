@@ -9,38 +9,39 @@ from typing import Any
 import yaml
 
 from guards.core.document import Document, Span
-from guards.core.limits import MAX_NESTING, PastLimitError
-from guards.readers.hosts.nodes import Node
+from guards.core.limits import MAX_NESTING, Allowance, check_nesting
+from guards.readers.hosts.nodes import NOTHING, Node, allowances
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_TOO_DEEP = f"nested more than {MAX_NESTING} deep"
-_REPAIRS = 12
-_MAX_MERGED_FIELDS = 200_000
+# After each repair the text is parsed again. This bounds the values that are so read in vain.
+_MAX_REREAD = 100_000
+_CHARACTERS_IN_A_VALUE = 200
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _BEFORE_VALUE = re.compile(r" *(?:- +)*(?:[\w.-]+: +)?")
 
 
 def load_yaml(document: Document) -> Node:
-    """Several documents in one file are read as one mapping."""
+    """Several documents in one file are read as one mapping, which also has them as its items."""
     text = _UNPRINTABLE.sub("?", document.text)
-    for attempt in range(_REPAIRS + 1):
+    reread = Allowance(_MAX_REREAD, "has too many YAML mistakes to read past them")
+    while True:
         builder = _Builder(document.text, text)
         try:
             for event in yaml.parse(text, _LOADER):
                 builder.take(event)
         except yaml.MarkedYAMLError as error:
-            if "nesting depth" in (error.problem or ""):
-                raise PastLimitError(_TOO_DEEP) from error
+            if "nesting depth" in (error.problem or ""):  # libyaml's own limit came first
+                check_nesting(MAX_NESTING + 1)
             line = _line_at_fault(text, error)
             repaired = text[: line.start] + _defused(text[slice(*line)]) + text[line.end :]
-            if repaired != text and attempt < _REPAIRS:
+            if repaired != text:
                 document.could_not_read("not valid YAML; read as far as possible", line)
+                reread.spend(builder.values.spent + len(text) // _CHARACTERS_IN_A_VALUE + 10)
                 text = repaired
                 continue
             document.could_not_read("not valid YAML", Span(line.start, len(text)))
-        break
-    return builder.finish()
+        return builder.finish()
 
 
 def _line_at_fault(text: str, error: yaml.MarkedYAMLError) -> Span:
@@ -64,31 +65,34 @@ def _defused(line: str) -> str:
 class _Builder:
     def __init__(self, original: str, parsed: str) -> None:
         self.original, self.parsed = original, parsed
+        self.values, self.steps = allowances()
         self.anchors: dict[str, Node] = {}
-        self.open: list[tuple[Node, Any]] = [(Node(), None)]
-        self.merged = 0
+        self.open: list[tuple[Node, Any]] = [(Node(self.steps), None)]
 
     def take(self, event: Any) -> None:
         if isinstance(event, yaml.CollectionStartEvent):
-            self.open.append((Node(), event))
-            if len(self.open) > MAX_NESTING:
-                raise PastLimitError(_TOO_DEEP)
+            self.open.append((Node(self.steps), event))
+            check_nesting(len(self.open))
         elif isinstance(event, yaml.CollectionEndEvent):
             self._close()
         elif isinstance(event, yaml.ScalarEvent):
             self._add(self._scalar(event), event)
         elif isinstance(event, yaml.AliasEvent):
-            self.open[-1][0].items.append(self.anchors.get(event.anchor or "", Node()))
+            self.values.spend()
+            self.open[-1][0].items.append(self.anchors.get(event.anchor or "", NOTHING))
 
     def finish(self) -> Node:
         while len(self.open) > 1:
             self._close()
-        documents = self.open[0][0].items
-        for other in documents[1:]:
-            documents[0].fields.update(other.fields)
-        return documents[0] if documents else Node()
+        stream = self.open[0][0]
+        if len(stream.items) == 1:
+            return stream.items[0]
+        for each in stream.items:
+            stream.fields.update(each.fields)
+        return stream
 
     def _add(self, node: Node, event: Any) -> None:
+        self.values.spend()
         node.tag = event.tag or ""
         # Named only once complete, so that no node can contain itself.
         if event.anchor:
@@ -108,9 +112,7 @@ class _Builder:
 
     def _merge(self, node: Node, bases: Node) -> None:
         for base in bases:
-            self.merged += len(base.fields) + 1
-            if self.merged > _MAX_MERGED_FIELDS:
-                raise PastLimitError("too many YAML merges")
+            self.steps.spend(len(base.fields))
             for key, value in base.fields.items():
                 node.fields.setdefault(key, value)
 
@@ -127,4 +129,4 @@ class _Builder:
             text = ""
         elif not style and source != self.parsed[start:end]:
             text = source  # a defused line gets its value back
-        return Node(text, source, start, style)
+        return Node(self.steps, text, source, start, style)

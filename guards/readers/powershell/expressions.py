@@ -30,6 +30,11 @@ _BARE = re.compile(rf"[^\s;|&(){{}},`${QUOTES}]+")
 _ARGUMENT_END = re.compile(r"[\s;|&(){},>]|`\r?\n|\Z")
 _STARTS_TERM = re.compile(rf"[({{]|[@$]\(|@\{{|@?[{QUOTES}]|\$[\w{{]")
 _SEPARATORS = re.compile(rf"(?:{LINES.pattern};)*+{LINES.pattern}")
+_COPIES_IN_A_STEP = 32
+# A method such as `$process.Exit()` must not pass for the shell's word.
+_SHELL_WORDS = {
+    *("exit", "return", "break", "continue", "set", "read", "eval", "exec", "test", "format"),
+}
 
 
 class Expressions(Scanner):
@@ -54,6 +59,10 @@ class Expressions(Scanner):
     def skip_separators(self) -> None:
         self.check_limits()
         self.take(_SEPARATORS)
+
+    def spend_on_copying(self, count: int) -> None:
+        """Each link of a chain copies all that came before it."""
+        self.steps.spend(count // _COPIES_IN_A_STEP)
 
     def hoist(self, value: Term) -> Term:
         """Nobody can tell when a script block runs, so its commands are seen where it stands."""
@@ -128,6 +137,7 @@ class Expressions(Scanner):
             left = terms.calculated(
                 self.since(start), left, operator[0].lower(), right, self.written(start)
             )
+            self.spend_on_copying(len(left.words) + len(left.word.parts))
         return left
 
     def _list(self, commas: bool) -> Term:
@@ -196,9 +206,9 @@ class Expressions(Scanner):
             return known
         if owner.type_name:
             name = f"[{owner.type_name}]::{name}"
+        elif name in _SHELL_WORDS:
+            name = f".{name}"
         call = command(place, name, *(each for argument in arguments for each in argument.words))
-        if name in _SHELL_WORDS:
-            call = command(place, f".{name}", *call.words[1:])
         if substitutions_in(owner.word.parts):
             self.hoisted.append(emitted(owner))
         return output(place, call)
@@ -249,18 +259,3 @@ class Expressions(Scanner):
             self.skip_separators()
         self.close("}", start)
         return opaque(self.since(start), "table", *table.values())._replace(table=table)
-
-
-# A method such as `$process.Exit()` must not pass for the shell's word.
-_SHELL_WORDS = {
-    "exit",
-    "return",
-    "break",
-    "continue",
-    "set",
-    "read",
-    "eval",
-    "exec",
-    "test",
-    "format",
-}

@@ -123,6 +123,7 @@ class Pipelines(Expressions):
             stages = self._command(start, stages)
             loops += isinstance(stages[-1], For)
             self.check_limits(loops)
+            self.spend_on_copying(len(stages))
         return piped(stages)
 
     def _pipe_follows(self) -> bool:

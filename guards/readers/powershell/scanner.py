@@ -19,7 +19,7 @@ _SINGLE, _DOUBLE = "'\u2018\u2019", '"\u201c\u201d'
 QUOTES = _SINGLE + _DOUBLE
 _VERBATIM = re.compile(rf"[{_SINGLE}]((?:[^{_SINGLE}]+|[{_SINGLE}]{{2}})*+)[{_SINGLE}]")
 _HERE_STRING = re.compile(r"""@(['"])[ \t]*\r?\n""")
-_IN_STRING = re.compile(rf"[^{_DOUBLE}`$\n\r]+|\n")
+_IN_STRING = re.compile(rf"[^{_DOUBLE}`$\n\r]++|\n")
 _ESCAPE = re.compile(r"`([\s\S])")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _IN_BRACKETS = re.compile(r"""[][]|'[^']*'|"[^"]*"|#[^\n]*""")
@@ -41,11 +41,10 @@ class Scanner(Cursor, ABC):
         self, pattern: re.Pattern[str], gap: re.Pattern[str] = BLANKS
     ) -> re.Match[str] | None:
         """Take the pattern if it comes after the gap, and otherwise take nothing."""
-        start = self.position
-        self.take(gap)
-        found = self.take(pattern)
-        if not found:
-            self.position = start
+        skipped = gap.match(self.text, self.position)
+        found = pattern.match(self.text, skipped.end() if skipped else self.position)
+        if found:
+            self.position = found.end()
         return found
 
     def close(self, bracket: str, start: int) -> None:
@@ -55,6 +54,7 @@ class Scanner(Cursor, ABC):
 
     def bracketed(self) -> str:
         """The inside of a type or an attribute, in lower case."""
+        self.check_limits()
         depth = 0
         for mark in _IN_BRACKETS.finditer(self.text, self.position):
             depth += {"[": 1, "]": -1}.get(mark[0], 0)
@@ -62,7 +62,7 @@ class Scanner(Cursor, ABC):
                 inside = self.text[self.position + 1 : mark.start()]
                 self.position = mark.end()
                 return inside.strip().lower().removeprefix("system.")
-        raise UnclosedError
+        raise self.unclosed()
 
     def string(self) -> Term | None:
         start = self.position
@@ -70,7 +70,7 @@ class Scanner(Cursor, ABC):
         if opening := self.take(_HERE_STRING):
             end = self.text.find(f"\n{opening[1]}@", self.position - 1)
             if end < 0:
-                raise UnclosedError
+                raise self.unclosed()
             if opening[1] == "'":
                 parts.append(self.text[self.position : end].replace("\r", ""))
             else:
@@ -83,7 +83,7 @@ class Scanner(Cursor, ABC):
             self.position += 1
             parts += self._double_quoted()
         elif self.peek() and self.peek() in _SINGLE:
-            raise UnclosedError
+            raise self.unclosed()
         else:
             return None
         return term(self.since(start), *([part for part in parts if part != ""] or [""]))
@@ -110,6 +110,7 @@ class Scanner(Cursor, ABC):
             if char not in _DOUBLE:
                 parts += self.interpolated()
                 continue
+            self.check_limits()
             self.position += 1
             if not self.skip(char):
                 return parts

@@ -39,13 +39,14 @@ _KEYWORD = _token(
     r"(?::\w+\s+)?((?:if|while|for|foreach)(?=\s*\()|(?:do|try|begin|process|end|clean|dynamicparam)(?=\s*\{)"
     r"|switch|function|filter|workflow|class|enum|trap|using|return|throw|exit|break|continue)(?![\w.\\/-])"
 )
-_ELSEIF, _ELSE, _CATCH = _token(r"elseif\b"), _token(r"else\b"), _token(r"catch\b[^{}]{0,500}")
+_ELSEIF, _ELSE, _CATCH = _token(r"elseif\b"), _token(r"else\b"), _token(r"catch\b[^{}]*+")
 _FINALLY, _UNTIL, _IN = _token(r"finally\b"), _token(r"(while|until)\b"), _token(r"in\b")
 _PARAM = _token(r"param\s*\(")
 _OPEN, _BRACE, _EQUALS, _COMMA = _token(r"\("), _token(r"\{"), _token("="), _token(",")
 _NAME = _token(r"(?:\w+:)?([^\s(){};]+)")
 _FLAGS = _token(r"(?:\s*-\w+)*+")
-_HEAD = _token(r"[^{}]{0,500}")
+_HEAD = _token(r"[^{}]*+")
+_USING = _token(r"using\s[^\n]*")
 _MANDATORY = _token(r"mandatory\b(?!\s*=\s*(?:\$false|0))")
 _HIGH_IMPACT = _token(r"confirmimpact\s*=\s*.high")
 _MEMBER_TEXT = _token(rf"[^{{}}#<@{QUOTES}]+|[<@]")
@@ -260,6 +261,7 @@ class Parser(Pipelines):
         self.take(_HEAD)
         self.skip("{")
         while self.take(LINES) and self.peek() not in "}":
+            self.check_limits()
             if self.peek() == "{":
                 self.hoist(self.argument())
             elif not self.string():
@@ -269,7 +271,7 @@ class Parser(Pipelines):
 
     def _parameters(self) -> list[Declared]:
         start = self.position
-        while self.ahead(_token(r"using\s[^\n]*"), LINES):
+        while self.ahead(_USING, LINES):
             pass
         attributes = self._attributes()
         if not self.take(_PARAM):
@@ -282,7 +284,10 @@ class Parser(Pipelines):
         start = self.position - 1
         parameters = []
         try:
-            while (attributes := self._attributes()) is not None and (found := self.take(VARIABLE)):
+            while True:
+                attributes = self._attributes()
+                if not (found := self.take(VARIABLE)):
+                    break
                 name = members.variable_name(found[1] or found[2] or "")
                 with self.nested():
                     default = self.expression(commas=False) if self.ahead(_EQUALS, LINES) else None

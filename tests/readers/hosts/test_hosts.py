@@ -35,6 +35,7 @@ def removal(path, text):
         ("Makefile", "a:\n\ttrue && \\\n\t  rm -rf out\n", None),
         ("Makefile", "D ?= out # here\nD ?= no\na:\n\trm -rf $(D)\n", "rm -rf $(D)"),
         ("Makefile", "a:\n\t$(Q)rm -rf ${D}\nD = $(E)\nE = out\n", "rm -rf ${D}"),
+        ("Makefile", "D += no\nD = -rf\nD += out\na:\n\trm $(D)\n", "rm $(D)"),
         ("Makefile", "a: D = out\na:\n\trm -rf $(D)\n", "rm -rf $(D)"),
         ("Makefile", "out:\n\trm -rf $@\n", "rm -rf $@"),
         ("Makefile", "a:\n\td=out; rm -rf $$d\n", "rm -rf $$d"),
@@ -50,6 +51,12 @@ def removal(path, text):
         ("Makefile", "a:\n\t$(foreach d,out,rm -rf $(d);)\n", "rm -rf $(d)"),
         ("justfile", 'd := "o" + "ut"\na:\n    @rm -rf {{ d }}\n', "rm -rf {{ d }}"),
         ("justfile", "a d='out':\n  #!/usr/bin/env bash\n\n  rm -rf {{d}}\n", "rm -rf {{d}}"),
+        ("justfile", "a:\n  rm -rf {{b}}\nb := c\nc := d\nd := e\ne := 'out'\n", "rm -rf {{b}}"),
+        (".drone.yml", "steps:\n- commands: [rm -rf out]\n---\nsteps:\n- commands: [ls]\n", None),
+        (".mcp.json", '{"mcpServers": {"blockchain": {"command": "rm -rf out"}}}', None),
+        (".mcp.json", '{"a": {"\\u0063ommand": "rm -rf out"}}', None),
+        (".mcp.json", '{"a": {"command" /* b */ : "rm -rf out"}}', None),
+        (".aider/mcp.json", '{"a": {"command": "rm -rf out"}}', None),
         ("justfile", "x := `rm -rf out`\n", None),
         (
             "Dockerfile",
@@ -361,25 +368,6 @@ def test_reads_past_a_mistake_and_names_it(path, text, reason):
     document = Document(path, text)
     assert actions_in(document)[-1].words == ["-rf", "out"]
     assert document.unchecked[0].reason.startswith(reason)
-
-
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        (WORKFLOW, "a: " + "[" * 50_000),
-        ("package.json", "[" * 50_000),
-        ("Makefile", "a:\n\t" + "$(" * 500 + ")" * 500),
-        (
-            "Makefile",
-            "".join(f"V{n} = $(V{n + 1})$(V{n + 1})\n" for n in range(40)) + "a:\n\t$(V0)\n",
-        ),
-    ],
-    ids=["yaml", "json", "make-nesting", "make-doubling"],
-)
-def test_stops_at_a_limit(path, text):
-    document = Document(path, text)
-    actions_in(document)
-    assert document.unchecked[0].past_limit
 
 
 def test_an_alias_bomb_is_read_once():

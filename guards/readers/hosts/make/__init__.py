@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from guards.core.document import Document
 from guards.readers.actions import Context
-from guards.readers.hosts import reader
+from guards.readers.hosts import check_length, reader
 from guards.readers.hosts.excerpt import Excerpt, concat
 from guards.readers.hosts.make.expansion import Expander
 from guards.readers.hosts.make.makefile import Makefile, Rule, checked_in
@@ -14,16 +14,16 @@ from guards.readers.script import Script
 from guards.readers.values import Value
 
 _PREFIX = r"^[\s@+-]+"
-_MAX_PREREQUISITES = 200
 
 
 def scripts(document: Document) -> Iterator[Script]:
+    check_length(document)
     makefile = Makefile(document)
     expander = makefile.expander
     exported = {name: expander.expand_name(name).value for name in makefile.exported}
     for rule in makefile.rules:
         yield from _recipe(makefile, rule, exported)
-    for variable in list(expander.variables.values()):
+    for variable in list(expander.globals.values()):
         if "shell" in variable.text and "$(1)" not in variable.text:
             expander.expand(variable)
     for command in expander.shell_commands.values():
@@ -38,11 +38,11 @@ def _recipe(makefile: Makefile, rule: Rule, exported: dict[str, Value]) -> Itera
         return
     own = makefile.own_variables(rule)
     expander = makefile.expander.for_recipe(rule.targets, rule.needs, own)
-    earlier = _run_before(makefile, rule.needs)
+    earlier = makefile.run_before(rule.needs)
     # The idiom `deploy: guard-ENV` fails unless ENV is set.
     expander.checked.update(need.rpartition("-")[2] for need in rule.needs)
     for other in earlier:
-        expander.checked.update(other.checked, *(checked_in(line.text) for line, _ in other.lines))
+        expander.checked.update(other.checked)
     confirmed = any(_asks(other, expander) for other in earlier)
     context = Context(folder=expander.folder, confirmed=confirmed, names=tuple(rule.targets[:3]))
     shell = expander.expand_name("SHELL").text + " " + expander.expand_name(".SHELLFLAGS").text
@@ -62,24 +62,15 @@ def _recipe(makefile: Makefile, rule: Rule, exported: dict[str, Value]) -> Itera
                 continue
             yield under_shell(code, shell, context, "", environment)
             called = code.text.split()[1:] if code.text.startswith("make ") else []
-            asks = any(_asks(other, expander) for other in _run_before(makefile, called))
+            asks = any(_asks(other, expander) for other in makefile.run_before(called))
             if (asks or asks_first(code.text)) and not re.match(r"[\s@+]*-", line.text):
                 context = context._replace(confirmed=True)
         checked = checked_in(source.text)
         expander.checked.update(checked)
-        environment = {**{name: given(name) for name in checked}, **environment}
-    yield under_shell(concat(whole, "\n"), shell, context, "", environment)
-
-
-def _run_before(makefile: Makefile, needs: list[str]) -> list[Rule]:
-    names = list(dict.fromkeys(needs[:_MAX_PREREQUISITES]))
-    rules: list[Rule] = []
-    for name in names:
-        for rule in makefile.by_target.get(name, [])[:_MAX_PREREQUISITES]:
-            rules.append(rule)
-            if len(names) < _MAX_PREREQUISITES:
-                names += [need for need in rule.needs[:_MAX_PREREQUISITES] if need not in names]
-    return rules
+        if checked:
+            environment = {**{name: given(name) for name in checked}, **environment}
+    if whole:
+        yield under_shell(concat(whole, "\n"), shell, context, "", environment)
 
 
 def _asks(rule: Rule, expander: Expander) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from copy import copy
 
 from guards.core.document import Span
-from guards.core.limits import MAX_FILE_BYTES, MAX_NESTING, PastLimitError
+from guards.core.limits import MAX_FILE_BYTES, Allowance, check_nesting
 from guards.readers.hosts.excerpt import BLANK, Excerpt, concat, spelled
 from guards.readers.hosts.make.references import references, split_arguments
+from guards.readers.hosts.make.variables import Variables
 from guards.readers.hosts.setting import entered, given, optional
 from guards.readers.hosts.substitution import output_of
 from guards.readers.values import HOME, Value, join, unknown
@@ -16,18 +17,23 @@ from guards.readers.values import HOME, Value, join, unknown
 _DEFAULTS = {"RM": "rm -f", "MAKE": "make", "CC": "cc", "CXX": "g++", "AR": "ar", "SHELL": "sh"}
 _SILENT = ("error", "warning", "info", "eval", "file")
 _ALWAYS_SET = ("USER", "PATH", "MAKECMDGOALS", "MAKEFLAGS")
+_PLAIN_REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
+_MAX_REFERENCES = 75_000
 
 
 class Expander:
-    def __init__(self, folder: Value, is_set_elsewhere: Callable[[], bool], budget: int) -> None:
+    def __init__(self, folder: Value, is_set_elsewhere: Callable[[], bool]) -> None:
         self.folder = folder
-        self.variables: ChainMap[str, Excerpt] = ChainMap()
+        self.globals = Variables()
+        self.variables: ChainMap[str, Excerpt] = ChainMap(self.globals)
         self.checked: set[str] = set()  # the build stops if one of these is empty
         self.assured: frozenset[str] = frozenset()  # a conditional around the line tests these
         self.shell_commands: dict[Span, Excerpt] = {}
         self._is_set_elsewhere = is_set_elsewhere
         self._active: list[str] = []
-        self._left = [budget, MAX_FILE_BYTES]  # references and characters; shared with the copies
+        # Shared with the copies.
+        self._references = Allowance(_MAX_REFERENCES, "its variables are used more than {} times")
+        self._characters = Allowance(MAX_FILE_BYTES, "its variables expand to over {} characters")
 
     def for_recipe(
         self, targets: list[str], needs: list[str], own: dict[str, Excerpt]
@@ -46,18 +52,20 @@ class Expander:
             return text
         parts, done = [], 0
         for start, end in references(text.text):
-            reference = text[start:end]
-            result = self._reference(reference)
+            self._references.spend()
+            source = Span(text.starts[start], max(text.starts[start], text.ends[end - 1]))
+            if plain := _PLAIN_REFERENCE.fullmatch(text.text, start, end):
+                result = self._variable(plain[1], source)
+            else:
+                result = self._reference(text[start:end])
+            self._characters.spend(len(result.text))
             # A line that is only a macro is found in the macro; any other where it is used.
-            is_canned = is_recipe and not done and text.text.strip("\t @+-") == reference.text
-            if not (is_canned or "\n" in result.text):
-                result = spelled(result.value, reference.span)
-            parts += [text[done:start], result]
+            is_canned = is_recipe and not done and text.text.strip("\t @+-") == text.text[start:end]
+            parts += [
+                text[done:start],
+                result if is_canned or "\n" in result.text else result.at(source),
+            ]
             done = end
-            self._left[0] -= 1
-            self._left[1] -= len(result.text)
-            if min(self._left) < 0:
-                raise PastLimitError("its variables expand too far")
         return concat([*parts, text[done:]]) if parts else text
 
     def expand_name(self, name: str) -> Excerpt:
@@ -68,8 +76,7 @@ class Expander:
             return spelled("$", reference.span)
         inner = reference[2:-1] if reference.text[1] in "({" else reference[1:]
         self._active.append("")
-        if len(self._active) > MAX_NESTING:
-            raise PastLimitError(f"nested more than {MAX_NESTING} deep")
+        check_nesting(len(self._active))
         if call := re.match(r"([a-z-]+)(?:\s|\\\n)+", inner.text):
             result = self._function(call[1], inner[call.end() :], reference)
         elif ":" in inner.text and "=" in inner.text:
@@ -81,10 +88,13 @@ class Expander:
 
     def _variable(self, name: str, source: Span) -> Excerpt:
         is_sure = name in self.checked or name in self.assured
-        definition = self.variables.get(name)
+        definition = next((table[name] for table in self.variables.maps if name in table), None)
         if not definition or name in self._active:
             return spelled(self._unassigned(name, is_sure, definition is not None), source)
+        if "$" not in definition.text and not definition.unknowns:
+            return definition
         self._active.append(name)
+        check_nesting(len(self._active))
         result = self.expand(definition)
         self._active.pop()
         unknowns = result.unknowns
@@ -122,7 +132,8 @@ class Expander:
                 values = {str(n): self._frozen(part.strip()) for n, part in enumerate(arguments, 1)}
                 return self._with(values, self.expand(macro).text.strip(), call)
             case "foreach", [variable, items, body]:
-                words = self._frozen(items).findall(r"\S+")
+                words = self._words(self._frozen(items))
+                self._characters.spend(len(body.text) * len(words))
                 key = variable.text.strip()
                 return concat([self._with({key: w, "": body}, "", call) for w in words], " ")
             case "if", [condition, then, *otherwise]:
@@ -130,7 +141,8 @@ class Expander:
             case "or", choices:
                 return self._first_set(choices)
             case "addprefix" | "addsuffix", [affix, items]:
-                fixed, words = self.expand(affix.strip()), self.expand(items).findall(r"\S+")
+                fixed, words = self.expand(affix.strip()), self._words(self.expand(items))
+                self._characters.spend(len(fixed.text) * len(words))
                 pairs = ([fixed, w] if name == "addprefix" else [w, fixed] for w in words)
                 return concat(map(concat, pairs), " ")
             case "patsubst", [pattern, replacement, items] if (
@@ -142,10 +154,14 @@ class Expander:
         self.expand(rest)  # for any `$(shell)` inside
         return given(call.text)
 
+    def _words(self, items: Excerpt) -> list[Excerpt]:
+        self._references.spend(len(items.text.split()))
+        return items.findall(r"\S+")
+
     def _side_effects(self, name: str, rest: Excerpt) -> None:
         assignment = re.match(r"(\w+) *[:?]?= *", rest.text) if name == "eval" else None
         if assignment:
-            self.variables.maps[-1][assignment[1]] = self._frozen(rest[assignment.end() :])
+            self.globals[assignment[1]] = self._frozen(rest[assignment.end() :])
         elif "shell" in rest.text:
             self.expand(rest)
 

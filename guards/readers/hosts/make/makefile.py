@@ -2,16 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator
 
 from guards.core.document import Document
-from guards.core.limits import MAX_NESTING, PastLimitError
+from guards.core.limits import Allowance, check_nesting
 from guards.readers.hosts.excerpt import Excerpt, concat, verbatim, wrapped
 from guards.readers.hosts.make.expansion import Expander
 from guards.readers.hosts.make.references import outside_references
+from guards.readers.hosts.make.variables import Variables
 from guards.readers.hosts.setting import folder_of, given
 
-_SPARE_REFERENCES = 5000
+_MAX_LINKS = 2_000_000
+# A prompt or a check further up than this is not seen, which can only add a finding.
+_NEAREST_PREREQUISITES = 200
 _MODIFIERS = r"((?:(?:export|override|private) +)*)"
 _ASSIGNMENT = re.compile(rf"{_MODIFIERS}([^\s:=#]+?)\s*(:{{0,3}}=|[?+!]=)\s*")
 _DEFINE = re.compile(rf"{_MODIFIERS}define\s+([^\s:=+?]+)")
@@ -20,7 +23,7 @@ _NAME = re.compile(r"\$[({]+([A-Za-z_][\w.-]*)[)}:]")
 _AGAINST_NOTHING = re.compile(r"""\(\s*,|,\s*(?:undefined)?\)$|""|''|undefined""")
 _CHECK = re.compile(r"\$[({]error\b|(?:\btest|\[) +(?:! +)?(?:-[nzde] |\")|:\?")
 _CHECKING_CALL = re.compile(
-    r"call\s+[\w-]*(?:check|require|assert|ensure|guard)[^,]*,([^)]*)", re.I
+    r"call\s+(?=[\w-]*?(?:check|require|assert|ensure|guard))[^,]{1,200}+,([^)]*)", re.I
 )
 
 
@@ -40,7 +43,7 @@ class Rule:
         self.targets, self.needs = targets, needs
         # Each with the variables that the conditionals around it know to be set.
         self.lines: list[tuple[Excerpt, frozenset[str]]] = []
-        self.checked: set[str] = set()
+        self.checked: set[str] = set()  # it fails if one of these is empty
         self.asks: bool | None = None
 
 
@@ -49,12 +52,12 @@ class Makefile:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        budget = _SPARE_REFERENCES + 30 * document.text.count("$")
-        self.expander = Expander(folder_of(document), self._is_set_elsewhere, budget)
+        self.expander = Expander(folder_of(document), self._is_set_elsewhere)
         self.rules: list[Rule] = []
         self.by_target: dict[str, list[Rule]] = {}
         self.exported: set[str] = set()
-        self._target_variables: dict[str, dict[str, Excerpt]] = {}
+        self._target_variables: dict[str, Variables] = {}
+        self._links = Allowance(_MAX_LINKS, "its rules depend on each other in over {} ways")
         self._has_include = False
         self._rule: Rule | None = None
         # For each open conditional: the variables it tests, and whether they are set in this arm.
@@ -66,8 +69,23 @@ class Makefile:
         self._read(iter(source.findall(r"(?:\\[\\\n]|.)+")), ("\t", prefix[1] if prefix else "\t"))
 
     def own_variables(self, rule: Rule) -> dict[str, Excerpt]:
-        tables = [self._target_variables.get(target, {}) for target in rule.targets]
-        return {name: value for table in tables for name, value in table.items()}
+        tables = [self._target_variables.get(target) for target in rule.targets]
+        return {name: value for table in tables if table for name, value in table.items()}
+
+    def run_before(self, needs: list[str]) -> list[Rule]:
+        """The rules with recipes that these prerequisites set off, nearest first."""
+        names = list(dict.fromkeys(needs))[:_NEAREST_PREREQUISITES]
+        seen = set(names)
+        rules: list[Rule] = []
+        for name in names:
+            for rule in self.by_target.get(name, ()):
+                rules += [rule] if rule.lines else []
+                room = _NEAREST_PREREQUISITES - len(names)
+                further = rule.needs[:_NEAREST_PREREQUISITES] if room else []
+                self._links.spend(5 + len(further))
+                names += [need for need in dict.fromkeys(further) if need not in seen][:room]
+                seen.update(further)
+        return rules
 
     def _read(self, lines: Iterator[Excerpt], prefixes: tuple[str, str]) -> None:
         for line in lines:
@@ -75,11 +93,13 @@ class Makefile:
                 self._add_line(self._rule, line[1:])
                 continue
             # Space at the end stays: Make keeps it in a value, which splits `$(OUT)/*` in two.
+            if line.text.startswith("#"):
+                continue
             statement = line.sub(r"(?<![ \t])[ \t]*\\\n\s*", " ").sub(r"^\s+", "")
             if comment := re.search(r"(?<!\\)#", outside_references(statement.text)):
                 statement = statement[: comment.start()]
             if define := _DEFINE.match(statement.text):
-                self.expander.variables[define[2]] = self._definition(lines)
+                self.expander.globals[define[2]] = self._definition(lines)
             elif conditional := statement and _CONDITIONAL.fullmatch(statement.text.rstrip()):
                 self._branch(conditional)
             elif statement:
@@ -88,6 +108,7 @@ class Makefile:
     def _add_line(self, rule: Rule, line: Excerpt) -> None:
         assured = [names for names, is_set in self._conditions if is_set]
         rule.lines.append((line, frozenset().union(*assured)))
+        rule.checked.update(checked_in(line.text))
         if self._conditions and re.search(r"\$[({]error\b|\b(?:exit [1-9]|false)\b", line.text):
             rule.checked.update(self._conditions[-1][0])
             self.expander.checked.update(self._conditions[-1][0])
@@ -116,19 +137,18 @@ class Makefile:
             if not is_def and _AGAINST_NOTHING.search(test):
                 is_set = not is_set
             self._conditions.append((frozenset(words or _NAME.findall(test)), is_set))
-            if len(self._conditions) > MAX_NESTING:
-                raise PastLimitError(f"nested more than {MAX_NESTING} deep")
+            check_nesting(len(self._conditions))
 
     def _statement(self, line: Excerpt, *, is_indented: bool) -> None:
         outline = outside_references(line.text)
         self.expander.checked.update(checked_in(line.text) if "error" in line.text else ())
         if assignment := _ASSIGNMENT.match(outline):
-            self._assign(line, assignment, self.expander.variables.maps[0])
+            self._assign(line, assignment, self.expander.globals)
             self._rule = None
         elif re.match(r"-?s?include\s|(?:un)?export\b|vpath\b|undefine\b", outline):
             self._has_include |= outline.startswith("include")
             if outline.startswith("export"):
-                self.exported.update(outline.split()[1:] or self.expander.variables)
+                self.exported.update(outline.split()[1:] or self.expander.globals)
         elif is_indented and self._rule and not re.match(r"[^\s:]+ *:(?!//)|_+$", outline):
             self._add_line(self._rule, line)  # meant as a recipe, though indented with spaces
         elif colon := re.search(r"::?", outline):
@@ -141,9 +161,7 @@ class Makefile:
         elif not line.text.startswith((".", "@", "!")):
             self.document.could_not_read("neither a rule nor an assignment", line.span)
 
-    def _assign(
-        self, line: Excerpt, found: re.Match[str], variables: MutableMapping[str, Excerpt]
-    ) -> None:
+    def _assign(self, line: Excerpt, found: re.Match[str], variables: Variables) -> None:
         name, operator, value = line.group(found, 2).text, found[3], line[found.end() :]
         if "export" in found[1]:
             self.exported.add(name)
@@ -151,10 +169,10 @@ class Makefile:
             value = wrapped("$(shell ", value, ")")
         if operator == "!=" or operator.startswith(":"):
             value = self.expander.expand(value).sub(r"\$", "$$")
-        if operator == "+=":
-            value = concat([variables.get(name, Excerpt()), value], " ")
         keeps_old = operator == "?=" or (self._conditions and not value)
-        if not (keeps_old and variables.get(name)):
+        if operator == "+=":
+            variables.append(name, value)
+        elif not (keeps_old and variables.get(name)):
             variables[name] = value
 
     def _start_rule(self, left: Excerpt, right: Excerpt) -> None:
@@ -162,7 +180,8 @@ class Makefile:
         outline = outside_references(right.text)
         if assignment := _ASSIGNMENT.match(outline):
             for target in targets:
-                self._assign(right, assignment, self._target_variables.setdefault(target, {}))
+                variables = self._target_variables.setdefault(target, Variables())
+                self._assign(right, assignment, variables)
             return
         cut = outline.find(";") if ";" in outline else len(outline)
         self._rule = Rule(targets, self.expander.expand(right[:cut]).value.text.split())

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from guards.readers.hosts.excerpt import Excerpt
 
+_BRACKETS = {"(": re.compile("[()]"), "{": re.compile("[{}]")}
+
 
 def references(text: str) -> Iterator[tuple[int, int]]:
     """The bounds of each outermost reference, `$$` and `$@` included."""
@@ -13,7 +15,7 @@ def references(text: str) -> Iterator[tuple[int, int]]:
         at = start + 2
         if (opener := text[start + 1]) in "({":
             depth = 1
-            for bracket in re.compile("[()]" if opener == "(" else "[{}]").finditer(text, at):
+            for bracket in _BRACKETS[opener].finditer(text, at):
                 depth += 1 if bracket[0] == opener else -1
                 if not depth:
                     at = bracket.end()
