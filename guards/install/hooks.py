@@ -3,12 +3,13 @@
 import os
 from contextlib import suppress
 
-from guards.git.hooks import change_setting
+from guards.git.hooks import change_setting, settings_matching
 from guards.git.repository import Repository
 from guards.install import redirection
 from guards.install.hook_files import (
     CLIENT_STAGES,
     MARKER,
+    PREK_HOOK,
     HookFolder,
     default_folder,
     hook_folder,
@@ -17,7 +18,7 @@ from guards.install.hook_files import (
 from guards.install.journal import Journal
 from guards.install.native import install_script, reads_own_name, remove_script
 from guards.install.origin import guards_command
-from guards.install.runner import Runner
+from guards.install.runner import Runner, find_runner
 from guards.install.runner_config import RECOMMENDED_IDS
 from guards.install.steps import Account, Step
 
@@ -25,8 +26,14 @@ COMMAND_SETTING = "guards.command"
 SERVER_STAGE = "pre-receive"
 
 
-def install_runner(runner: Runner, folder: HookFolder, journal: Journal, account: Account) -> None:
-    stages = [stage for stage in RECOMMENDED_IDS if _runner_may_take(folder, stage)]
+def install_runner(
+    repository: Repository, runner: Runner, journal: Journal, account: Account
+) -> None:
+    folder = hook_folder(repository)
+    taken = {value for _, value in settings_matching(repository, rf"^{PREK_HOOK}.*\.event$")}
+    stages = [
+        each for each in RECOMMENDED_IDS if each not in taken and _runner_may_take(folder, each)
+    ]
     if stages and not runner.accepts_config():
         account.notes.append(f"`{runner.name} validate-config` fails: using native hooks.")
         return
@@ -36,8 +43,12 @@ def install_runner(runner: Runner, folder: HookFolder, journal: Journal, account
             account.notes.append(f"{runner.name} could not install ({cause}): using native hooks.")
             return
         if folder.has_runner(stage):
-            journal["runner_stages"] = sorted({*journal["runner_stages"], stage})
             account.did("installed", folder.file(stage), f"through {runner.name}")
+        elif stage in hook_folder(repository).registered:
+            account.steps.append(Step("declared", f"git config {PREK_HOOK}{stage}", "through prek"))
+        else:
+            continue
+        journal["runner_stages"] = sorted({*journal["runner_stages"], stage})
 
 
 def install_native(repository: Repository, stages: tuple[str, ...], account: Account) -> None:
@@ -70,6 +81,12 @@ def remove_hooks(repository: Repository, runner_stages: list[str], account: Acco
         with suppress(FileNotFoundError):
             os.replace(f"{path}.legacy", path)
         account.did("restored" if os.path.lexists(path) else "removed", path)
+    for stage in sorted({*runner_stages} & {*current.registered}):
+        runner = find_runner(current)
+        if runner is not None and runner.name == "prek" and runner.uninstall(stage) is None:
+            account.steps.append(Step("removed", f"git config {PREK_HOOK}{stage}"))
+        else:
+            account.notes.append(f"prek stays installed: run `prek uninstall --hook-type {stage}`.")
     redirection.rejoin_shared_folder(repository, current, account)
     redirection.undeclare_hooks(repository, account)
     change_setting(repository, COMMAND_SETTING, None)

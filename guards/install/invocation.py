@@ -56,9 +56,9 @@ class Invocation:
             return False
         if b"guards-closeout" not in (self._tree.read(RUNNER_CONFIG) or b""):
             return False
-        return any(entry.stage == "commit-msg" for entry in our_entries(".")) and not hook_folder(
-            self._repository
-        ).reaches_guards("commit-msg", configured=True)
+        if hook_folder(self._repository).reaches_guards("commit-msg", configured=True):
+            return False
+        return any(entry.stage == "commit-msg" for entry in our_entries("."))
 
     def _is_excluded(self, path: str, offered: bool) -> bool:
         passed_over = offered and self._under_runner

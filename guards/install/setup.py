@@ -47,7 +47,7 @@ def set_up(
         for adapter in agents:
             setup.connect(adapter)
         if runner is not None:
-            hooks.install_runner(runner, setup.folder, setup.journal, account)
+            hooks.install_runner(repository, runner, setup.journal, account)
     finally:
         save_journal(repository, setup.journal)
     hooks.install_native(repository, CLIENT_STAGES, account)
@@ -97,7 +97,7 @@ class _Setup:
         self._pin, self._repins = chosen or installed_pin(), chosen is not None
         text, _ = self._edited_runner_config()
         runner = find_runner(self.folder)
-        in_use = self.folder.has_runner("pre-commit")
+        in_use = self.folder.calls_runner("pre-commit")
         if runner is None or (self.folder.setting is not None and not in_use):
             return None
         repos = (entry.repo for entry in entries(parse_runner_config(text)) if entry.stage)
@@ -154,7 +154,7 @@ class _Setup:
         file = self._runner_file
         if self._repins and self._pin is not None:
             file = file._replace(text=runner_edit.repinned(file, self._pin))
-        installed = list(filter(self.folder.has_runner, _RUNNER_STAGES))
+        installed = list(filter(self.folder.calls_runner, _RUNNER_STAGES))
         return runner_edit.with_guards(file, self._pin, installed)
 
     def _save(self, file: TextFile, text: str, detail: str) -> bool:

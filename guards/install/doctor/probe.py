@@ -18,7 +18,7 @@ from guards.git.hooks import Attempt, attempt, settings_matching
 from guards.git.process import environment_for_another_repository, run_git
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
-from guards.install.hook_files import HookFolder
+from guards.install.hook_files import PREK_HOOK, HookFolder
 from guards.install.runner_config import RUNNER_CONFIG, entries, read_runner_config
 
 _IDENTITY = {
@@ -72,11 +72,12 @@ def probe_of(repository: Repository, hooks: HookFolder) -> Iterator[Probe]:
         first = probe.git("commit-tree", "--no-gpg-sign", "-m", "Start", probe.git("write-tree"))
         probe.git("update-ref", "HEAD", first)
 
+        borrowed = [r"guards\.", r"hook\.guards-", *(PREK_HOOK + each for each in hooks.registered)]
         switched_off = hooks.is_switched_off and hooks.setting is not None
         for key, value in (
             ("core.hooksPath", os.devnull if switched_off else hooks.path),
             ("commit.gpgSign", "false"),
-            *settings_matching(repository, r"^(guards\.|hook\.guards-)"),
+            *settings_matching(repository, f"^({'|'.join(borrowed)})"),
         ):
             probe.git("config", key, value)
         yield probe
