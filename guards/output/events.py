@@ -56,7 +56,9 @@ def _row(event: Event) -> list[str]:
         event.rule or event.stage,
         event.path,
         event.fingerprint and f"[{event.fingerprint}]",
-        None if event.low is None else usd(event.low),
+        " to ".join(
+            usd(each) for each in dict.fromkeys([event.low, event.high]) if each is not None
+        ),
         None if event.cap is None else f"cap {usd(event.cap)}",
         event.void and f"void: {event.void}",
     ]
