@@ -6,19 +6,26 @@ case and without underscores, with spaces between them:
     rmtree          that word, in code or in a string
     flush*          a word that starts so; `*` may stand at either end
     remove()        that word as a name: called, imported, or beside a dot
+    .system         that word as a member: imported, or after a dot
+    'drop'          that word in a string
     os+rm|unlink    `os`, and one of the other two
 """
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 from guards.readers.kinds import Kind, kind_of
+from guards.readers.program.pieces import pieces_of
+from guards.readers.program.remembered import remembered
 
 # What a program needs in order to start another. See `program.models.processes`.
 STARTS_A_COMMAND = (
-    "subprocess childprocess createsubprocess* runprocess execcommand os+system()|popen()"
-    " os+execv*|execl|execlp commands+getoutput pexpect pty+spawn cross+spawn actions+exec"
+    "subprocess childprocess createsubprocess* runprocess execcommand os+.system|.popen"
+    " os+importall+system()|popen() os+execv*|execl|execlp commands+getoutput pexpect pty+spawn"
+    " cross+spawn actions+exec"
     " shelljs execa zx dax bun() deno() javascript+$ invoke|fabric+run()|sudo()|local()"
 )
 _SEPARATORS = bytes(code if chr(code).isalnum() or code == ord("$") else 32 for code in range(256))
@@ -36,7 +43,58 @@ _JAVASCRIPT_BORROWINGS = (
 )
 
 
+class _Term(NamedTuple):
+    word: bytes  # empty if it has a wildcard
+    needle: bytes  # what to look for in a listing
+    where: str  # the listing of a `_Part` that must hold it
+
+
+_Sign = list[list[_Term]]  # one term of each list
+
+
 class Words:
+    def __init__(self, text: str, kind: Kind | None) -> None:
+        if kind is Kind.PYTHON:
+            statements = pieces_of(text)
+            self._parts = [_python_part(piece.text) for each in statements for piece in each]
+        else:
+            self._parts = [_Part(text, kind)]
+        self._words = set(b"".join(part.listing for part in self._parts).split())
+        self._listing = _listed(self._words)
+
+    def show(self, signs: str) -> bool:
+        return next(self._shown(signs), None) is not None
+
+    def pieces_showing(self, signs: str) -> set[int]:
+        """For each sign that is shown, the pieces of Python that hold the rarest of its words."""
+        found: set[int] = set()
+        for sign in self._shown(signs):
+            places = ({at for term in terms for at in self._places(term)} for terms in sign)
+            found |= min(places, key=len)
+        return found
+
+    def _shown(self, signs: str) -> Iterator[_Sign]:
+        for sign in _parsed(signs):
+            for terms in sign:
+                if not self._holds_any(terms):
+                    break
+            else:
+                yield sign
+
+    def _holds_any(self, terms: list[_Term]) -> bool:
+        for term in terms:
+            is_there = term.word in self._words if term.word else term.needle in self._listing
+            if is_there and (term.where == "listing" or next(self._places(term), None) is not None):
+                return True
+        return False
+
+    def _places(self, term: _Term) -> Iterator[int]:
+        for at, part in enumerate(self._parts):
+            if term.needle in part.listing and term.needle in getattr(part, term.where):
+                yield at
+
+
+class _Part:
     def __init__(self, text: str, kind: Kind | None) -> None:
         self._is_javascript = kind is Kind.JAVASCRIPT
         # Python folds the letters of a name.
@@ -50,27 +108,38 @@ class Words:
         glued, seams = re.subn(rb"""["']\s{0,9}\+\s{0,9}["']""", b"", data)
         data = b"%b\n%b" % (data, glued) if seams else data
         self._text = data.lower().replace(b"_", b"").replace(b"\\n", b" ").replace(b"\\t", b" ")
-        self._words = _split(self._text) | ({b"javascript"} if self._is_javascript else set())
-        self._listing = _listed(self._words)
-
-    def show(self, signs: str) -> bool:
-        return any(
-            all(any(map(self._holds, choices)) for choices in sign) for sign in _parsed(signs)
-        )
-
-    def _holds(self, term: bytes) -> bool:
-        word = term.removesuffix(b"()")
-        is_there = _needle(word) in self._listing if b"*" in word else word in self._words
-        return is_there and (word == term or _needle(word) in self._names)
+        words = _split(self._text)
+        if self._is_javascript:
+            words.add(b"javascript")
+        elif re.search(rb"import[ \t\\\n]*+\*", data):
+            words.add(b"importall")
+        self.listing = _listed(words)
 
     @cached_property
-    def _names(self) -> bytes:
+    def members(self) -> bytes:
         borrowings = _JAVASCRIPT_BORROWINGS if self._is_javascript else _PYTHON_BORROWINGS
         found = re.findall(borrowings, self._text)
         found += re.findall(rb"\.\s{0,99}+[a-z$][a-z0-9]*+", self._text)
+        return _listed(_split(b" ".join(found)))
+
+    @cached_property
+    def names(self) -> bytes:
         # Backwards, since a pattern that starts with a mark is sought much faster.
         before_a_mark = re.findall(rb"(?:\(|(?<=[a-z$])\.)[ ?]?([a-z0-9]++)", self._text[::-1])
-        return _listed(_split(b" ".join([*found, b" ".join(before_a_mark)[::-1]])))
+        return self.members + _listed(_split(b" ".join(before_a_mark)[::-1]))
+
+    @cached_property
+    def strings(self) -> bytes:
+        found = [] if self._is_javascript else re.findall(_PYTHON_TEXT, self._text)
+        # Since Python 3.12, the code in a formatted string may hold its quotes.
+        if self._is_javascript or any(each.count(b"{") > each.count(b"}") for each in found):
+            return self.listing
+        return _listed(_split(b" ".join(found)))
+
+
+@remembered(4_000_000)
+def _python_part(text: str) -> _Part:
+    return _Part(text, Kind.PYTHON)
 
 
 @lru_cache(maxsize=1)
@@ -91,7 +160,7 @@ def _unless_prose(text: re.Match[bytes]) -> bytes:
         return b""
     if text[0].startswith((b'"""', b"'''")):
         before = text.string[max(text.start() - 40, 0) : text.start()]
-        if text.start() == 0 or re.search(_END_OF_A_HEADER, before):
+        if (text.start() < 40 and not before.strip(b" \tr")) or re.search(_END_OF_A_HEADER, before):
             return b""
     return text[0]
 
@@ -104,10 +173,16 @@ def _listed(words: set[bytes]) -> bytes:
     return b" %b " % b" ".join(words)
 
 
-def _needle(word: bytes) -> bytes:
-    return (b" %b " % word).replace(b" *", b"").replace(b"* ", b"")
-
-
 @cache
-def _parsed(signs: str) -> list[list[list[bytes]]]:
-    return [[part.split(b"|") for part in sign.split(b"+")] for sign in signs.encode().split()]
+def _parsed(signs: str) -> list[_Sign]:
+    return [
+        [list(map(_term, part.split(b"|"))) for part in sign.split(b"+")]
+        for sign in dict.fromkeys(signs.encode().split())
+    ]
+
+
+def _term(written: bytes) -> _Term:
+    word = written.strip(b".'()")
+    marks = {b"": "listing", b"()": "names", b".": "members", b"''": "strings"}
+    needle = (b" %b " % word).replace(b" *", b"").replace(b"* ", b"")
+    return _Term(b"" if b"*" in word else word, needle, marks[written.replace(word, b"")])

@@ -21,13 +21,19 @@ class SpendGuard(FileGuard):
 
     def may_find(self, document: Document) -> bool:
         if kind_of(document.path, document.text) is Kind.SHELL:
-            return True  # the danger guard has read it already
+            from guards.readers import actions_in
+            from guards.readers.actions import Command
+            from guards.spend.paid.commands import may_spend
+
+            # The danger guard has read it already.
+            actions = actions_in(document)
+            return any(not isinstance(each, Command) or may_spend(each) for each in actions)
         from guards.spend.paid.signs import may_pay
 
         return may_pay(document)
 
     def dependents(self, change: Change) -> Iterable[str]:
-        if not any(may_be_script(edit.path) for edit in change.edits):
+        if not any(edit.old and edit.new and may_be_script(edit.path) for edit in change.edits):
             return ()
         from guards.spend.dependents import scripts_affected_by
 

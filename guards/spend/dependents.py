@@ -1,7 +1,6 @@
 """Scripts that a change leaves alone, but may turn into spenders through a file that they use."""
 
 import re
-from collections.abc import Iterator
 
 from guards.core.change import Change, Edit, Tree
 from guards.core.document import Document
@@ -50,7 +49,7 @@ def scripts_affected_by(change: Change) -> list[str]:
 
 
 def _uses(path: str, text: str, names: set[str]) -> bool:
-    return any(name in text for name in names) and not names.isdisjoint(names_used(path, text))
+    return any(name in text for name in names) and not names.isdisjoint(names_used(text, path))
 
 
 def _matters(edit: Edit, tree: Tree) -> bool:
@@ -68,29 +67,32 @@ def _matters(edit: Edit, tree: Tree) -> bool:
 
     # A shell command names its vendor, whereas a program does so once, in an import.
     if edit.path.endswith("sh"):
-        return names_a_vendor(edit.path, added)
-    paying = set(_imported_from_vendors(edit.path, new, tree)) if "(" in added else set()
-    if names_a_vendor(edit.path, new):
+        return names_a_vendor(added, edit.path)
+    called = set(re.findall(r"\b(\w++)[(.]", added))
+    if "(" in added and _come_from_a_vendor(called, edit.path, new, tree):
+        return True
+    if names_a_vendor(new, edit.path):
         untouched = set(re.split(_DEFINITION, old))
         for definition in re.split(_DEFINITION, new):
             head, _, body = definition.partition("\n")
             if re.search(_PAYING_CALL, body if "def " in head else definition):
-                if definition not in untouched:
+                names = re.findall(r"(?:def|function) (\w+)", head)
+                if definition not in untouched or not called.isdisjoint(names):
                     return True
-                paying.update(re.findall(r"(?:def|function) (\w+)", head))
-    return not paying.isdisjoint(re.findall(r"\b(\w++)[(.]", added))
+    return False
 
 
 def _code(lines: set[str]) -> str:
     return "\n".join(sorted(line for line in lines if not re.match(r"\s*(#|//|$)", line)))
 
 
-def _imported_from_vendors(path: str, text: str, tree: Tree) -> Iterator[str]:
-    """The names that it takes from those of its helpers that name a vendor."""
+def _come_from_a_vendor(names: set[str], path: str, text: str, tree: Tree) -> bool:
+    """Whether the file imports one of the names from a helper that names a vendor."""
     from guards.spend.paid.signs import names_a_vendor
 
-    index = paths_by_name(tree.paths())
-    for line in re.findall(r"\n[ \t]*+(?:from|import|const .*require)\b.*", f"\n{text}"):
-        helpers = (helper for name in names_used(path, line) for helper in index.get(name, ()))
-        if any(names_a_vendor(helper, decode(tree.read(helper) or b"")) for helper in helpers):
-            yield from re.findall(r"\w+", line)
+    imports = re.findall(r"\n[ \t]*+(?:from|import|const .*require)\b.*", f"\n{text}")
+    lines = [line for line in imports if not names.isdisjoint(re.findall(r"\w+", line))]
+    index = paths_by_name(tree.paths()) if lines else {}
+    used = {name for line in lines for name in names_used(line, path)}
+    helpers = sorted({helper for name in used for helper in index.get(name, ())})
+    return any(names_a_vendor(decode(tree.read(helper) or b""), helper) for helper in helpers)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
+from guards.readers.program.remembered import remembered
 from guards.spend import may_be_script
 
 # Each pattern starts with a fixed word or mark, by which it is sought many times faster.
@@ -45,8 +46,8 @@ def _index(paths: tuple[str, ...]) -> dict[str, list[str]]:
     return dict(index)
 
 
-@lru_cache(maxsize=1024)
-def names_used(path: str, text: str) -> frozenset[str]:
+@remembered(8_000_000)
+def names_used(text: str, path: str) -> frozenset[str]:
     names: set[str] = set()
     is_computed = any(sign in text for sign in _COMPUTES_A_NAME) or (
         " -m " in text and "py" in text.lower()

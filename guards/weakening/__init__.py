@@ -2,13 +2,13 @@
 
 from guards.core.change import Change
 from guards.core.rule import ChangeGuard
-from guards.weakening.paths import language_of, may_run_checks
+from guards.weakening.paths import language_of, may_alter_a_check
 
 
 class WeakeningGuard(ChangeGuard):
     def concerns(self, change: Change) -> bool:
         return any(
-            edit.old is not None and (language_of(edit.path) or may_run_checks(edit.path))
+            edit.old is not None and (language_of(edit.path) or may_alter_a_check(edit))
             for edit in change.edits
         )
 

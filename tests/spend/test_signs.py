@@ -6,7 +6,7 @@ from guards.calibration.cases import cases_of
 from guards.core.change import MemoryTree
 from guards.core.document import Document
 from guards.readers.program import calls
-from guards.spend import may_be_script
+from guards.spend import GUARD, may_be_script
 from guards.spend.dependents import MAX_DEPENDENTS
 from guards.spend.paid import first_paid_by_default, paid_calls, signs
 from guards.spend.rules.live_by_default import RULE
@@ -32,6 +32,18 @@ def test_every_script_with_a_paid_call_may_pay(monkeypatch):
     ]
     assert len(paying) > len(LIVE)
     assert [document.text for document in paying if not may_pay(document)] == []
+
+
+def test_every_shell_script_with_a_paid_call_is_judged():
+    trees = [*LIVE, *(case.draft.after for case in cases_of(RULE, "tuning"))]
+    scripts = [each for files in trees for each in documents_of(files) if each.path.endswith(".sh")]
+    paying = [script for script in scripts if first_paid_by_default(script)]
+    assert paying
+    assert [script.text for script in paying if not GUARD.may_find(script)] == []
+
+
+def test_an_ordinary_shell_script_is_not():
+    assert not GUARD.may_find(Document("a.sh", 'rm -rf out\ncc -o "out/$1" a.c | tee log\n'))
 
 
 ASKS = f"{HELPER}ask()\n"

@@ -20,6 +20,7 @@ from guards.readers.program.things import (
     Record,
     Scope,
     Thing,
+    TooLargeError,
     as_value,
     likeliest,
     options,
@@ -28,10 +29,11 @@ from guards.readers.program.things import (
 )
 from guards.readers.values import Origin, Value
 
-MAX_CALL_DEPTH = 30
+MAX_CALL_DEPTH = 60
 MAX_COMBINATIONS = 12
 MAX_INGREDIENTS = 16
-# A function is followed afresh for every call until its runs have taken this many steps.
+# A function is followed afresh for every call until its runs have taken this many steps. After
+# that it is followed only for a call that hands it new text.
 STEPS_PER_FUNCTION = 3_000
 CHEAP_RUN = 200
 # About a second. The hook stops following imports here; the wrapper, which is thorough, goes on.
@@ -42,6 +44,8 @@ def call(machine: Machine, callee: Thing, site: Site) -> Thing:
     machine.clock += 1
     if isinstance(callee, Function):
         return _follow(machine, callee, site)
+    for given in site.arguments:
+        machine.clock += len(given.items) // 8 if isinstance(given, Items) else 0
     if isinstance(callee, Bound):
         arguments, keywords = (
             callee.arguments + site.arguments,
@@ -74,7 +78,10 @@ def _for_each_combination(machine: Machine, callee: Thing, site: Site) -> Thing:
     open_choices = (at for at, thing in enumerate(site.arguments) if _is_worth_splitting(thing))
     position = next(open_choices, None)
     if position is None or (isinstance(callee, Outside) and callee.name in ("bool", "Boolean")):
-        return _call_library(machine, callee, site)
+        try:
+            return _call_library(machine, callee, site)
+        except TooLargeError as error:
+            return machine.leave_out(str(error))
     before, after = site.arguments[:position], site.arguments[position + 1 :]
     if prod(len(options(thing)) for thing in site.arguments[:20]) > MAX_COMBINATIONS:
         after = tuple(map(likeliest, after))
@@ -165,7 +172,7 @@ def seen(machine: Machine, thing: Thing) -> Value:
 
 def _add_fields(keywords: dict[str, Value], thing: Thing, depth: int = 0) -> None:
     held = likeliest(thing)
-    if isinstance(held, Record) and held.kind == "dictionary" and len(held.fields) <= 50:
+    if isinstance(held, Record) and held.kind == "dictionary":
         for name, inner in held.fields.items():
             if depth < 1:
                 _add_fields(keywords, inner, depth + 1)
@@ -227,15 +234,16 @@ def _follow(machine: Machine, function: Function, site: Site) -> Thing:
     conditions = (before.detours == 0 and not before.ended, before.confirmed)
     costly = history.cost > max(STEPS_PER_FUNCTION, CHEAP_RUN * history.runs)
     recursions = sum(frame.function is function for frame in machine.frames)
-    if len(machine.frames) > MAX_CALL_DEPTH or recursions > 1:
+    if recursions > 1 or not (machine.thorough or conditions[0] or before.behind_dry_run):
         return UNKNOWN
-    if not (machine.thorough or conditions[0] or before.behind_dry_run):
-        return UNKNOWN
+    if len(machine.frames) > MAX_CALL_DEPTH:
+        return machine.leave_out(f"its calls are nested more than {MAX_CALL_DEPTH} deep")
     is_imported = function.scope.source is not machine.main
     if is_imported and machine.clock > STEPS_WITH_IMPORTS and not machine.thorough:
         machine.unfollowed.add(function.scope.source.document.path)
         return UNKNOWN
-    if costly and conditions in history.conditions:
+    is_news = machine.is_news(function.node, (*site.arguments, *site.keywords.values()))
+    if costly and conditions in history.conditions and not is_news:
         return history.result
     machine.histories[function.node] = history
     history.conditions.add(conditions)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from guards.core.regex import regex
 from guards.readers.program.machine import Flow, Machine
 from guards.readers.program.things import (
     NONE,
@@ -28,14 +29,12 @@ from guards.readers.program.things import (
 )
 from guards.readers.values import HOME, START, Origin, unknown
 
-_DRY_RUN = re.compile(
+_DRY_RUN = regex(
     r"dry|confirm|preview|simulat|pretend|what.?if|really|for.?real|spend"
     r"|(?<![a-z])(?:live|apply|execute|yes|real|commit|no.?op|do.?it|plan)(?![a-z])",
     re.IGNORECASE,
 )
-_GRANTS_LEAVE = re.compile(
-    r"live|confirm|budget|spend|cost|usd|approv|ack|yes|apply", re.IGNORECASE
-)
+_GRANTS_LEAVE = regex(r"live|confirm|budget|spend|cost|usd|approv|ack|yes|apply", re.IGNORECASE)
 # Nobody gives one of these words as an argument by accident.
 _CONSENT = frozenset({"live", "apply", "execute", "go", "real", "yes", "y", "true", "1", "confirm"})
 _REFUSALS = frozenset({"n", "no", "cancel", "abort", "false"})
@@ -204,10 +203,10 @@ def _ordered(left: Thing, how: ast.cmpop, right: Thing) -> Truth:
     return Truth()
 
 
-_NEEDED_TO_RUN = re.compile(
+_NEEDED_TO_RUN = regex(
     r"(?:KEY|TOKEN|SECRET|PASS|PASSWORD|CREDENTIALS|SID|AUTH|HOME|USER|PWD)S?(?:_|$)", re.IGNORECASE
 )
-_NAMES_AN_INPUT = re.compile(
+_NAMES_AN_INPUT = regex(
     r"(?:URL|URI|DSN|HOST|ENDPOINT|BASE|ID|ARN|PATH|FILE|DIR|FOLDER|ROOT|NAME|MODEL|REGION|ZONE"
     r"|PROJECT|BUCKET|ACCOUNT|NUMBER|PHONE|EMAIL|FROM|TO|INPUT|OUTPUT|PROMPT|QUERY|TOPIC|IMAGE|AMI"
     r"|DEPLOYMENT|VERSION|CUSTOMER|RECIPIENT|REPO|REPOSITORY|SHA|TAG|TEXT|BODY|TITLE)S?$",

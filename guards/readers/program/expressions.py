@@ -13,6 +13,7 @@ from guards.readers.program.machine import Handler, Machine
 from guards.readers.program.members import assign, elements, item, member, outside
 from guards.readers.program.nodes import Closure, Coalesce, Opaque, Reassign
 from guards.readers.program.operators import combine, concatenate, fall_back, up_to, with_unknowns
+from guards.readers.program.statements import repeat
 from guards.readers.program.things import (
     NONE,
     UNKNOWN,
@@ -23,10 +24,12 @@ from guards.readers.program.things import (
     Record,
     Thing,
     as_value,
+    check_length,
     constant,
-    either,
+    in_groups,
     likeliest,
     literal,
+    row_of,
     verdict,
 )
 from guards.readers.values import Origin
@@ -68,7 +71,7 @@ def _subscript(machine: Machine, node: ast.Subscript) -> Thing:
     if node.slice.lower is None and isinstance(node.slice.upper, ast.Name | ast.Attribute):
         owner = up_to(machine.evaluate(node.slice.upper), owner)
     if isinstance(owner, Items):
-        return owner if len(owner.items) < 2 else Items((either(owner.items[:100]),))
+        return Items(tuple(in_groups(owner.items)))  # it is not known which of them remain
     if isinstance(owner, Datum) and not owner.text.coming_from(Origin.ANSWER):
         return UNKNOWN
     return owner
@@ -124,9 +127,10 @@ def _unpack(machine: Machine, nodes: list[ast.expr]) -> tuple[tuple[Thing, ...],
         if not isinstance(node, ast.Starred):
             things.append(machine.evaluate(node))
         elif isinstance(spread := likeliest(machine.evaluate(node.value)), Items):
-            things += spread.items[:1000]
+            things += spread.items
+            check_length(things)
         else:
-            things += elements(machine, spread)[:1000]
+            things += elements(machine, spread)
             partial = True
     return tuple(things), partial
 
@@ -151,6 +155,7 @@ def _dictionary(machine: Machine, node: ast.Dict) -> Thing:
 
 def _template(machine: Machine, node: ast.JoinedStr) -> Thing:
     empty: Thing = constant("")
+    machine.clock += len(node.values) ** 2 // 100  # each piece is joined to all those before
     return reduce(concatenate, [empty, *map(machine.evaluate, node.values)])
 
 
@@ -161,7 +166,7 @@ def _binary(machine: Machine, node: ast.BinOp) -> Thing:
         return (last if isinstance(last, Outside) else Outside("chain"))._replace(
             ingredients=chained
         )
-    return combine(left, node.op, right)
+    return combine(machine, left, node.op, right)
 
 
 def _unary(machine: Machine, node: ast.UnaryOp) -> Thing:
@@ -187,6 +192,8 @@ def _boolean(machine: Machine, node: ast.BoolOp) -> Thing:
 
 def _short_circuit(machine: Machine, node: ast.BoolOp, left: Thing, operand: ast.expr) -> Thing:
     is_and = isinstance(node.op, ast.And)
+    if not is_and and any(left is given for given in machine.preset):
+        return left
     truth = conditions.truth_of(left)
     if isinstance(node.op, Coalesce):
         truth = conditions.truth_of(conditions.compare(left, ast.IsNot(), NONE))
@@ -231,19 +238,31 @@ def _choice(machine: Machine, node: ast.IfExp) -> Thing:
 def _comprehension(
     machine: Machine, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 ) -> Thing:
-    before = machine.flow
-    for loop in node.generators:
-        assign(machine, loop.target, either(elements(machine, machine.evaluate(loop.iter))[:100]))
-        for test in loop.ifs:
-            truth = conditions.truth_of(machine.evaluate(test))
-            machine.flow, _ = conditions.flows(machine, truth, test)
+    results: list[Thing] = []
+
+    def go_through(loop: ast.comprehension, *inner: ast.comprehension) -> None:
+        before = machine.flow
+
+        def one_pass(element: Thing) -> None:
+            assign(machine, loop.target, element)
+            for test in loop.ifs:
+                truth = conditions.truth_of(machine.evaluate(test))
+                machine.flow, _ = conditions.flows(machine, truth, test)
+            if inner:
+                go_through(*inner)
+            elif isinstance(node, ast.DictComp):
+                machine.evaluate(node.key)
+                results.append(machine.evaluate(node.value))
+            else:
+                results.append(machine.evaluate(node.elt))
+            machine.flow = before
+
+        repeat(machine, loop, in_groups(elements(machine, machine.evaluate(loop.iter))), one_pass)
+
+    go_through(*node.generators)
     if isinstance(node, ast.DictComp):
-        machine.evaluate(node.key)
-        result: Thing = Record({"#0": machine.evaluate(node.value)}, complete=False)
-    else:
-        result = Items((machine.evaluate(node.elt),))
-    machine.flow = before
-    return result
+        return Record({f"#{at}": thing for at, thing in enumerate(results)}, complete=False)
+    return row_of(results)
 
 
 def _assignment(machine: Machine, node: ast.NamedExpr | Reassign) -> Thing:

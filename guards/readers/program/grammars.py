@@ -9,6 +9,7 @@ import tree_sitter
 from guards.core.limits import MAX_PARSE_SECONDS, PastLimitError
 from guards.core.timer import uninterrupted
 
+MAX_NODES = 400_000
 _CHUNK = 4096
 
 
@@ -27,6 +28,8 @@ def syntax_tree(source: bytes, dialect: str) -> tree_sitter.Tree:
         tree = None
     if tree is None:
         raise PastLimitError(f"parsing took more than {MAX_PARSE_SECONDS:g} seconds")
+    if tree.root_node.descendant_count > MAX_NODES:
+        raise PastLimitError(f"the program has more than {MAX_NODES:,} syntax nodes")
     return tree
 
 

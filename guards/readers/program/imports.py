@@ -130,7 +130,6 @@ def _load(machine: Machine, path: str, node: Placed) -> Record:
     elif source := load_source(machine.main.document, path):
         scope = Scope(source, fields=module.fields, born=machine.clock)
         start_module(source, scope, is_main=False)
-        machine.allow_for(source)
         before = machine.flow
         machine.enter(Frame(scope, called_at=node))
         machine.run(source.body)

@@ -4,7 +4,7 @@ Every branch is taken. The flow only notes whether the defaults lead there.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from guards.core.limits import PastLimitError
@@ -17,6 +17,7 @@ from guards.readers.program.machine import Machine, Step
 from guards.readers.program.source import Source
 from guards.readers.program.statements import STATEMENTS
 from guards.readers.program.things import string
+from guards.readers.values import Value
 
 # Following one call of the program takes a dozen calls of the interpreter.
 RECURSION_LIMIT = 3_000
@@ -41,11 +42,13 @@ def trace(
     *,
     follow_imports: bool = False,
     thorough: bool = True,
+    environment: Mapping[str, Value] = {},
 ) -> set[str]:
     """Show each step as it is taken. An observer that has seen enough raises an exception.
 
     Unless `thorough`, a function is followed only on the default way, or past a dry-run switch,
     and into imported files only for so many steps. Gives the files that were then left out.
+    The variables of `environment` are set, so a file's defaults for them do not apply.
     """
     seen: set[object] = set()
 
@@ -59,9 +62,9 @@ def trace(
         source, _HANDLERS, unless_repeated, follow_imports=follow_imports, thorough=thorough
     )
     start_module(source, machine.frame.scope, is_main=True)
-    if source.script is not None:
-        given = source.script.environment
-        machine.environment.fields.update({name: string(given[name]) for name in given})
+    given = environment if source.script is None else source.script.environment
+    machine.environment.fields.update({name: string(given[name]) for name in given})
+    machine.preset = [machine.environment.fields[name] for name in environment]
     with room_to_recurse():
         machine.run(source.body)
         run_entry_points(machine)

@@ -2,19 +2,16 @@
 
 import ast
 from collections.abc import Iterator
-from functools import lru_cache
 
 import tree_sitter
 
 from guards.core.document import Document
-from guards.core.limits import PastLimitError
 from guards.readers.actions import Action
 from guards.readers.program.grammars import syntax_tree
 from guards.readers.program.interpreter import actions_of, room_to_recurse
 from guards.readers.program.lowering.statements import Lowering
+from guards.readers.program.remembered import remembered
 from guards.readers.program.source import Source
-
-MAX_NODES = 600_000
 
 
 def read(document: Document) -> Iterator[Action]:
@@ -33,15 +30,13 @@ def parse(source: Source) -> Source:
     return source
 
 
-@lru_cache(maxsize=128)
+@remembered(800_000)
 def _lowered(data: bytes, dialect: str) -> tuple[list[ast.stmt], list[tuple[int, int]]]:
     """Remembered, since every script of a repository imports the same helpers."""
     root = syntax_tree(data, dialect).root_node
     if root.has_error and dialect == "js":  # Flow, or TypeScript that is known by its shebang
         typed = syntax_tree(data, "tsx").root_node
         root = root if typed.has_error else typed
-    if root.descendant_count > MAX_NODES:
-        raise PastLimitError(f"the program has more than {MAX_NODES:,} syntax nodes")
     with room_to_recurse():
         return Lowering(data).block(root), _unparsed(root)
 

@@ -11,19 +11,21 @@ from guards.readers.actions import Action, Call, Context
 from guards.readers.program.source import Placed, Source
 from guards.readers.program.things import (
     NONE,
+    UNKNOWN,
     Datum,
     Either,
     Function,
     Record,
     Scope,
     Thing,
+    TooLargeError,
     either,
+    texts_in,
 )
 from guards.readers.values import Value
 
-BASE_STEPS = 300_000
-STEPS_PER_CHARACTER = 4
-MAX_STEPS = 1_500_000
+MAX_STEPS = 250_000  # about two seconds
+MAX_STEPS_THROUGH_IMPORTS = 1_500_000  # for `guards spend`, which is no hook
 
 Ending = Literal["", "jump", "leave"]  # `break` and `continue` jump; return, raise and exit leave
 
@@ -58,6 +60,7 @@ class Frame:
     scope: Scope
     function: Function | None = None
     called_at: Placed | None = None
+    names: tuple[str, ...] = ()  # of the surroundings and the functions that led here
     returns: list[Outcome] = field(default_factory=list)
     yields: list[Thing] = field(default_factory=list)
     jumps: list[Flow] = field(default_factory=list)
@@ -93,12 +96,12 @@ class Machine:
         self.thorough = thorough  # also follow calls that the default arguments never make
         self.base = source.script.context if source.script else Context()
         self.flow = Flow(self.base.folder, 0, self.base.confirmed, self.base.behind_dry_run)
-        self.frame = Frame(Scope(source))
+        self.frame = Frame(Scope(source), names=self.base.names)
         self.frames = [self.frame]
         self.last_action: Action | None = None
         self.clock = 0
         self.passes = 1  # how often the enclosing loops run the current statement
-        self.deadline = BASE_STEPS
+        self.deadline = MAX_STEPS_THROUGH_IMPORTS if follow_imports and thorough else MAX_STEPS
         self.defined: list[tuple[Function, Flow]] = []
         self.histories: dict[ast.AST, History] = {}
         self.modules: dict[str, Record] = {}
@@ -107,6 +110,7 @@ class Machine:
         self.starred: list[str] = []  # libraries imported with `*`
         self.raised: list[Flow] = []
         self.environment = Record(kind="environment")
+        self.preset: list[Thing] = []  # variables that are known to be set, and not empty
         self.flags = Record(kind="options", complete=False)  # those that a library keeps globally
         self.command_context = Record({"obj": Record(complete=False)}, "click context", False)
         self.graph_nodes: list[Thing] = []  # run when a graph or chain is invoked
@@ -115,7 +119,7 @@ class Machine:
         self._observe = observe
         self._journal: dict[tuple[Store, str], Thing | None] = {}
         self._branched_at = -1
-        self.allow_for(source)
+        self._texts: dict[ast.AST, set[object]] = {}
 
     @property
     def source(self) -> Source:
@@ -127,24 +131,31 @@ class Machine:
 
     @property
     def context(self) -> Context:
-        names = (frame.function.node.name for frame in self.frames if frame.function)
+        flow, base = self.flow, self.base
         return Context(
-            self.base.place,
-            self.flow.folder,
-            self.base.folder_if_cd_failed,
-            self.base.by_default and not self.flow.detours and not self.flow.ended,
-            self.flow.confirmed,
-            self.flow.behind_dry_run,
-            (*self.base.names, *filter(None, names)),
+            base.place,
+            flow.folder,
+            base.folder_if_cd_failed,
+            base.by_default and not flow.detours and not flow.ended,
+            flow.confirmed,
+            flow.behind_dry_run,
+            self.frame.names,
         )
-
-    def allow_for(self, source: Source) -> None:
-        self.deadline = min(self.deadline + STEPS_PER_CHARACTER * len(source.text), MAX_STEPS)
 
     def evaluate(self, node: ast.expr) -> Thing:
         self.clock += 1
-        thing: Thing = self._handlers[type(node)](self, node)
+        if self.clock > self.deadline:
+            raise self._too_many_steps()
+        try:
+            thing: Thing = self._handlers[type(node)](self, node)
+        except TooLargeError as error:
+            return self.leave_out(str(error))
         return thing
+
+    def leave_out(self, reason: str) -> Thing:
+        """Name the file as past a limit, and go on without the value."""
+        self.main.document.could_not_read(reason, past_limit=True)
+        return UNKNOWN
 
     def run(self, block: Sequence[ast.stmt]) -> None:
         """Statements after the end of the flow are run as well, though never by default."""
@@ -153,7 +164,19 @@ class Machine:
             if handler := self._handlers.get(type(statement)):
                 handler(self, statement)
 
+    def is_news(self, place: ast.AST, things: Iterable[Thing]) -> bool:
+        """Whether a function or loop is handed text that it has not had. It is then always run."""
+        had = self._texts.setdefault(place, set())
+        count = len(had)
+        for thing in things if self.thorough and self.source is self.main else ():
+            for text in texts_in(thing):
+                self.clock += 1
+                had.add(text)
+        return len(had) > count
+
     def enter(self, frame: Frame) -> None:
+        name = frame.function.node.name if frame.function else ""
+        frame.names = (*self.frame.names, name) if name else self.frame.names
         self.frames.append(frame)
         self.frame = frame
 
@@ -240,7 +263,10 @@ class Machine:
     def _tick(self) -> None:
         self.clock += 1
         if self.clock > self.deadline:
-            raise PastLimitError("the program takes too many steps to follow")
+            raise self._too_many_steps()
+
+    def _too_many_steps(self) -> PastLimitError:
+        return PastLimitError(f"the program takes more than {self.deadline:,} steps to follow")
 
     def _undo(self) -> dict[tuple[Store, str], Thing]:
         changed = {}

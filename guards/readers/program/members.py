@@ -26,6 +26,7 @@ from guards.readers.program.things import (
     constant,
     each,
     either,
+    in_groups,
     likeliest,
     literal,
     mystery,
@@ -173,7 +174,7 @@ def elements(machine: Machine, whole: Thing) -> list[Thing]:
     if isinstance(whole, Items):
         return list(whole.items) or [UNKNOWN]
     if isinstance(whole, Either):
-        return [each(whole, lambda option: either(elements(machine, option)[:100]))]
+        return _elements_of_either(machine, whole)
     if isinstance(whole, Record) and whole.kind == "dictionary":
         keys: list[Thing] = [constant(name) for name in whole.fields]
         return keys if whole.complete and keys else [*keys, UNKNOWN]
@@ -182,6 +183,15 @@ def elements(machine: Machine, whole: Thing) -> list[Thing]:
     if isinstance(whole, Outside):
         return [whole._replace(name=f"{whole.name[-300:]}[]")]
     return [UNKNOWN]
+
+
+def _elements_of_either(machine: Machine, whole: Either) -> list[Thing]:
+    likely, unlikely = (
+        [thing for option in choices for thing in elements(machine, option)]
+        for choices in (whole.likely, whole.unlikely)
+    )
+    machine.clock += len(likely) + len(unlikely)
+    return in_groups(likely, unlikely)
 
 
 def assign(machine: Machine, target: ast.expr, thing: Thing, *, declare: bool = True) -> None:

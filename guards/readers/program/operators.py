@@ -4,7 +4,9 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from guards.core.regex import regex
 from guards.readers.program.conditions import overlap
+from guards.readers.program.machine import Machine
 from guards.readers.program.paths import as_path, descend
 from guards.readers.program.things import (
     UNKNOWN,
@@ -15,22 +17,23 @@ from guards.readers.program.things import (
     Outside,
     Record,
     Thing,
+    TooLargeError,
     Truth,
     as_value,
     each,
     likeliest,
     literal,
     options,
+    row_of,
     string,
     verdict,
 )
 from guards.readers.script import STAND_IN, Script
 from guards.readers.values import Origin, Unknown, Value, join
 
-MAX_ITEMS = 1000
-_PERCENT = re.compile(r"%(?:\((\w+)\))?[-#0 +]?\d{0,3}(?:\.\d{1,3})?[sdrfi]")
-BRACES = re.compile(r"(?<!\{)\{(\w*)(?:[!:.\[][^{}]{0,20})?\}")
-_STAND_IN = re.compile(STAND_IN.format(r"(\d{1,6})"))
+_PERCENT = regex(r"%(?:\((\w+)\))?[-#0 +]?\d{0,3}(?:\.\d{1,3})?[sdrfi]")
+BRACES = regex(r"(?<!\{)\{(\w*)(?:[!:.\[][^{}]{0,20})?\}")
+_STAND_IN = regex(STAND_IN.format(r"(\d{1,6})"))
 
 
 def pairwise(left: Thing, right: Thing, act: Callable[[Thing, Thing], Thing]) -> Thing:
@@ -50,8 +53,13 @@ def _concatenate(left: Thing, right: Thing) -> Thing:
     return string(join([first, second], globs=first.globs or second.globs))
 
 
-def combine(left: Thing, how: ast.operator, right: Thing) -> Thing:
-    return pairwise(left, right, lambda first, second: _combine(first, how, second))
+def combine(machine: Machine, left: Thing, how: ast.operator, right: Thing) -> Thing:
+    for thing in options(left) + options(right):
+        machine.clock += len(thing.text.parts if isinstance(thing, Datum) else _row(thing)) // 20
+    try:
+        return pairwise(left, right, lambda first, second: _combine(first, how, second))
+    except TooLargeError as error:
+        return machine.leave_out(str(error))
 
 
 def _combine(left: Thing, how: ast.operator, right: Thing) -> Thing:
@@ -62,7 +70,7 @@ def _combine(left: Thing, how: ast.operator, right: Thing) -> Thing:
             return UNKNOWN
     if isinstance(how, ast.Add):
         if isinstance(left, Items) or isinstance(right, Items):
-            return Items((_row(left) + _row(right))[:MAX_ITEMS])
+            return row_of(_row(left) + _row(right))
         return _concatenate(left, right)
     if isinstance(how, ast.Div) and (_is_text(left) or _is_text(right)):
         return as_path(descend([as_value(left), as_value(right)]))

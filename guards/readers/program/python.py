@@ -4,13 +4,15 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
-from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from guards.core.document import Document
 from guards.core.limits import PastLimitError
-from guards.readers.actions import Action
-from guards.readers.program.interpreter import actions_of
+from guards.readers.program.remembered import remembered
 from guards.readers.program.source import Source
+
+if TYPE_CHECKING:
+    from guards.readers.actions import Action
 
 MAX_SALVAGED_LINES = 20_000
 _MAX_MARKS = 300_000
@@ -27,7 +29,9 @@ _SURROUNDINGS = (
 )
 
 
-def read(document: Document) -> Iterator[Action]:
+def read(document: Document) -> "Iterator[Action]":
+    from guards.readers.program.interpreter import actions_of  # slow to import
+
     return actions_of(document.read_once(parsed))
 
 
@@ -36,18 +40,22 @@ def parsed(document: Document) -> Source:
 
 
 def parse(source: Source) -> Source:
-    # Nothing can interrupt `ast.parse`, so its work is estimated first.
-    if sum(map(source.data.count, b"\n;,([")) > _MAX_MARKS:
-        raise PastLimitError(f"it has more than {_MAX_MARKS:,} lines, commas and brackets")
-    body = _whole_file(source.data)
+    check_size(source.text)
+    body = statements_in(source.text)
     source.body = _salvage(source) if body is None else body
     return source
 
 
-@lru_cache(maxsize=128)
-def _whole_file(data: bytes) -> list[ast.stmt] | None:
-    """Remembered, since every script of a repository imports the same helpers."""
-    return _statements(data)
+def check_size(text: str) -> None:
+    """Nothing can interrupt `ast.parse`, so its work is estimated first."""
+    if sum(map(text.count, "\n\r;,([")) > _MAX_MARKS:
+        raise PastLimitError(f"it has more than {_MAX_MARKS:,} lines, commas and brackets")
+
+
+@remembered(800_000)
+def statements_in(text: str) -> list[ast.stmt] | None:
+    """Remembered, since scripts import the same helpers, and versions share most pieces."""
+    return _statements(text.replace("\r", "\n").encode("utf-8", "replace"))
 
 
 def _statements(data: bytes) -> list[ast.stmt] | None:

@@ -5,10 +5,12 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from guards.core.document import Document, Span
-from guards.readers.script import Script
+
+if TYPE_CHECKING:
+    from guards.readers.script import Script
 
 Language = Literal["python", "javascript"]
 Placed = ast.expr | ast.stmt
@@ -17,7 +19,7 @@ Placed = ast.expr | ast.stmt
 class Source:
     """Nodes count lines and UTF-8 bytes, as Python's own do; documents count characters."""
 
-    def __init__(self, document: Document, language: Language, script: Script | None = None):
+    def __init__(self, document: Document, language: Language, script: "Script | None" = None):
         self.document = document
         self.language = language
         self.script = script  # set for code that stands inside a shell command

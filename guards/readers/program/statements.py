@@ -23,7 +23,8 @@ from guards.readers.program.things import (
     likeliest,
 )
 
-# A loop is run for each item while that is cheap, then once for all the rest.
+# A loop is run for each item while that is cheap. After that it is run for each item that holds
+# new text, and once for all the rest.
 STEPS_PER_LOOP = 1_500
 MAX_NESTED_PASSES = 200
 
@@ -47,7 +48,7 @@ def _annotated(machine: Machine, node: ast.AnnAssign) -> None:
 
 
 def _augmented(machine: Machine, node: ast.AugAssign) -> None:
-    thing = combine(machine.evaluate(node.target), node.op, machine.evaluate(node.value))
+    thing = combine(machine, machine.evaluate(node.target), node.op, machine.evaluate(node.value))
     assign(machine, node.target, thing)
 
 
@@ -131,7 +132,7 @@ def _for(machine: Machine, node: ast.For | ast.AsyncFor) -> None:
         _iteration(machine, node.body)
         machine.flow = start
 
-    repeat(machine, elements(machine, whole), one_pass)
+    repeat(machine, node, elements(machine, whole), one_pass)
     machine.flow = before
     _maybe(machine, node.orelse)
 
@@ -141,15 +142,22 @@ def _maybe(machine: Machine, block: Sequence[ast.stmt]) -> None:
         machine.explore([_way(machine, machine.flow, []), _way(machine, machine.flow, block)])
 
 
-def repeat(machine: Machine, things: list[Thing], act: Callable[[Thing], object]) -> None:
+def repeat(
+    machine: Machine, loop: ast.AST, things: list[Thing], act: Callable[[Thing], object]
+) -> None:
     started, outer = machine.clock, machine.passes
     machine.passes *= len(things)
+    is_nested_deeply = outer > 1 and machine.passes > MAX_NESTED_PASSES
+    rest: list[Thing] = []
     for index, thing in enumerate(things):
         is_costly = machine.clock - started > max(STEPS_PER_LOOP, CHEAP_RUN * index)
-        if is_costly or (outer > 1 and machine.passes > MAX_NESTED_PASSES):
-            act(either(things[index : index + 100]))
-            break
-        act(thing)
+        if machine.is_news(loop, [thing]) or not (rest or is_costly or is_nested_deeply):
+            act(thing)
+        else:
+            rest.append(thing)
+    machine.clock += len(rest) // 8
+    if rest:
+        act(either(rest[:100]))
     machine.passes = outer
 
 

@@ -1,20 +1,27 @@
 """What the interpreter knows about a program's values."""
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from guards.core.limits import MAX_FILE_BYTES
+from guards.core.limits import MAX_FILE_BYTES, PastLimitError
 from guards.readers.actions import Call
 from guards.readers.program.source import Source
 from guards.readers.values import Origin, Value, join, known, unknown
 
 MAX_OPTIONS = 24
 MAX_TEXT_OPTIONS = 8
-MAX_TEXT_PARTS = 200
+MAX_TEXT_PARTS = 1_000
+MAX_ITEMS = 10_000
+_MAX_ROWS = 40
+TEXT_TOO_LONG = "the program builds a text that is too long to follow"
 UNSURE = object()
+
+
+class TooLargeError(PastLimitError):
+    """A value has outgrown its limit. The rest of the program can still be followed."""
 
 
 class Truth(NamedTuple):
@@ -150,8 +157,20 @@ def parameter(name: str) -> Outside:
 def string(text: Value, *, is_path: bool = False) -> Datum:
     length = sum(len(part) for part in text.parts if isinstance(part, str))
     if len(text.parts) > MAX_TEXT_PARTS or length > MAX_FILE_BYTES:
-        return mystery("long text")
-    return Datum(text, UNSURE if text.literal is None else text.literal, is_path=is_path)
+        raise TooLargeError(TEXT_TOO_LONG)
+    known_text = text.literal
+    return Datum(text, UNSURE if known_text is None else known_text, is_path=is_path)
+
+
+def row_of(things: Sequence[Thing]) -> Items:
+    """A list that is made from others, and so could grow without bound."""
+    check_length(things)
+    return Items(tuple(things))
+
+
+def check_length(items: Sized) -> None:
+    if len(items) > MAX_ITEMS:
+        raise TooLargeError(f"the program builds a list of more than {MAX_ITEMS:,} items")
 
 
 def verdict(truth: Truth) -> Datum:
@@ -178,23 +197,39 @@ def either(likely: Iterable[Thing], unlikely: Iterable[Thing] = ()) -> Thing:
     first: list[Thing] = []
     second: list[Thing] = []
     for thing in likely:
-        first += thing.likely if isinstance(thing, Either) else (thing,)
-        second += thing.unlikely if isinstance(thing, Either) else ()
+        if isinstance(thing, Either):
+            first += thing.likely
+            second += thing.unlikely
+        else:
+            first.append(thing)
     for thing in unlikely:
         second += options(thing)
+    if first and all(thing is first[0] for thing in first + second):
+        return first[0]
     seen: set[object] = set()
     first, second = _distinct(first, seen) or [UNKNOWN], _distinct(second, seen)
     return Either(tuple(first), tuple(second)) if second or len(first) > 1 else first[0]
 
 
+def in_groups(likely: Sequence[Thing], unlikely: Sequence[Thing] = ()) -> list[Thing]:
+    """Few things that between them may be any of these, since one can be only so many."""
+    size = MAX_TEXT_OPTIONS
+    return [
+        either(likely[at : at + size], unlikely[at : at + size])
+        for at in range(0, max(len(likely), len(unlikely)), size)
+    ]
+
+
 def _distinct(things: list[Thing], seen: set[object]) -> list[Thing]:
     kept: list[Thing] = []
     for thing in things:
-        key = _identity(thing)
-        if key not in seen:
-            seen.add(key)
+        count = len(seen)
+        seen.add(_identity(thing))
+        if len(seen) > count:
             kept.append(thing)
-    is_code = bool(kept) and isinstance(kept[-1], Record | Function | Class | Bound)
+    if len(kept) <= MAX_TEXT_OPTIONS:
+        return kept
+    is_code = isinstance(kept[-1], Record | Function | Class | Bound)
     limit = MAX_OPTIONS if is_code else MAX_TEXT_OPTIONS
     # The last is kept too: it is the one that every `if` on the way has added to.
     return kept if len(kept) <= limit else [*kept[: limit - 2], kept[-1], UNKNOWN]
@@ -216,11 +251,30 @@ def says_something(thing: Thing) -> bool:
     """Whether more is known of it than that some call returned it."""
     if not isinstance(thing, Datum | Outside):
         return True
-    parts = (None,) if thing.text is None else thing.text.parts
-    return not parts or any(
-        isinstance(part, str) or (part is not None and part.origin is not Origin.OUTPUT)
-        for part in parts
-    )
+    if thing.text is None:
+        return False
+    parts = thing.text.parts
+    for part in parts:
+        if isinstance(part, str) or part.origin is not Origin.OUTPUT:
+            return True
+    return not parts
+
+
+def texts_in(thing: Thing, depth: int = 0) -> Iterator[object]:
+    """What is written of it, or of its items or fields."""
+    if isinstance(thing, Datum):
+        is_text = not isinstance(thing.default, int | float) and thing is not NONE
+        yield from [thing.text.parts] if is_text and says_something(thing) else ()
+    elif depth < 3:
+        inner: Iterable[Thing] = ()
+        if isinstance(thing, Either):
+            inner = options(thing)
+        elif isinstance(thing, Items):
+            inner = thing.items
+        elif isinstance(thing, Record) and thing.kind == "dictionary":
+            inner = thing.fields.values()
+        for held in inner:
+            yield from texts_in(held, depth + 1)
 
 
 def each(thing: Thing, change: Callable[[Thing], Thing]) -> Thing:
@@ -238,7 +292,9 @@ def as_value(thing: Thing, depth: int = 0) -> Value:
     if isinstance(thing, Either):
         return as_value(thing.likely[0], depth)
     if isinstance(thing, Items) and depth < 2:
-        return joined(" ", [as_value(item, depth + 1) for item in thing.items[:40]])
+        # Rows may be shared, so a long list of them could stand for millions of items.
+        inner = depth + 1 if len(thing.items) <= _MAX_ROWS else 2
+        return joined(" ", [as_value(item, inner) for item in thing.items])
     if isinstance(thing, Record) and thing.kind == "dictionary" and not thing.fields:
         return known("{}") if thing.complete else unknown("object")
     return unknown("object")

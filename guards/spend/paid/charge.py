@@ -12,6 +12,13 @@ MESSAGE = "a message sent through {}"
 PAYMENT = "a payment operation on {}"
 AGENT = "an agent run of {}"
 
+# The variables that `guards spend` points at its meter, and whose API each stands for.
+METER_VARIABLES = {
+    **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), "OpenAI"),
+    **dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "ANTHROPIC_API_BASE"), "Anthropic"),
+    **dict.fromkeys(("GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"), "Gemini"),
+}
+
 _ADDRESS_NAME = (
     r"(?i)base_?(url|path)$|api_?(base|url|host)$|end_?point(_?url)?$|^(url|host)$|server_?url"
 )
@@ -39,6 +46,11 @@ class Charge(NamedTuple):
 
 def is_own_machine(address: str) -> bool:
     return re.search(_OWN_MACHINE, address) is not None
+
+
+def metered_vendor(address: str) -> str | None:
+    """For an address that starts with one of the meter's variables."""
+    return METER_VARIABLES.get(address[2:].partition("}")[0]) if address.startswith("${") else None
 
 
 def addresses(settings: Mapping[str, Value]) -> list[str]:

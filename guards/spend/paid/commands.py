@@ -3,6 +3,7 @@
 import re
 
 from guards.readers.actions import Command
+from guards.spend import may_be_script
 from guards.spend.paid.charge import (
     AGENT,
     MACHINE,
@@ -14,8 +15,6 @@ from guards.spend.paid.charge import (
     is_own_machine,
     points_home,
 )
-from guards.spend.paid.http import download_charge
-from guards.spend.paid.services import AWS_OPERATIONS, aws_kind
 
 _UNATTENDED = r".*(?: |^)(?:--?auto-approve(?!=false)|--yes|-y|--skip-preview|--non-interactive)\b"
 # Program: vendor, kind, and the arguments that spend. Options before them are skipped.
@@ -128,6 +127,20 @@ _PROMPTED = {
     "aichat": "AIChat",
     "mods": "Mods",
 }
+_DOWNLOADERS = ("curl", "wget", "http", "https", "xh")
+_INTERPRETERS = {
+    "python",
+    "node",
+    "tsx",
+    "ts-node",
+    "bun",
+    "deno",
+    "zx",
+    "bash",
+    "sh",
+    "zsh",
+    "source",
+}
 _HOUSEKEEPING = (
     r"mcp\S*|config|doctor|update|upgrade|(?:un)?install|log(?:in|out|s)|auth|setup-token"
     r"|plugins?|extensions"
@@ -143,9 +156,26 @@ def tool_names() -> list[str]:
     return [*_TOOLS, *_SAME_TOOL, *_PROMPTED, "aws"]
 
 
+def may_spend(command: Command) -> bool:
+    """By its name alone: it is a paid tool, a downloader, or a way to start another script."""
+    name = _SAME_TOOL.get(command.name, command.name)
+    is_tool = name in _TOOLS or name in _PROMPTED or name in _DOWNLOADERS or name == "aws"
+    return is_tool or is_interpreter(command) or is_a_file(command)
+
+
+def is_interpreter(command: Command) -> bool:
+    return command.name.rstrip("0123456789.") in _INTERPRETERS or command.name == "."
+
+
+def is_a_file(command: Command) -> bool:
+    return "/" in command.program.text or ("." in command.name and may_be_script(command.name))
+
+
 def command_charge(command: Command) -> Charge | None:
     name, words = _SAME_TOOL.get(command.name, command.name), command.words
-    if name in ("curl", "wget", "http", "https", "xh"):
+    if name in _DOWNLOADERS:
+        from guards.spend.paid.http import download_charge
+
         return download_charge(command)
     if name not in _TOOLS and name not in _PROMPTED and name != "aws":
         return None
@@ -197,6 +227,8 @@ def _is_local(name: str, command: Command) -> bool:
 
 
 def _aws(words: list[str]) -> Charge | None:
+    from guards.spend.paid.services import AWS_OPERATIONS, aws_kind
+
     for line in _from_the_verb(words):
         service, operation, *_ = [*line.split(), "", ""]
         if re.fullmatch(

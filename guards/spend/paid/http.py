@@ -12,6 +12,7 @@ from guards.spend.paid.charge import (
     Charge,
     is_own_machine,
     is_test_key,
+    metered_vendor,
 )
 
 MAX_URL = 500
@@ -116,18 +117,20 @@ def names_a_host(text: str) -> bool:
 def _charge(url: str, credentials: str) -> Charge | None:
     if is_own_machine(url) or url.endswith("/cancel"):
         return None
-    server = re.match(r"https://[^/]*", url)
+    path = url.partition("?")[0]
+    if metered := metered_vendor(url):
+        is_inference = re.search(rf"{_INFERENCE}|\}}(/v\d\w*)?/?\$\{{[^}}]*\}}$", path)
+        return Charge(metered, MODEL, metered=True) if is_inference else None
+    server = url.split("/")[2] if url.startswith("https://") else ""
     for host, vendor, kind, paths in _HOSTS if server else ():
-        if server and re.search(host, server[0]):
-            is_paid = re.search(paths, url.partition("?")[0]) and not (
-                kind == PAYMENT and is_test_key(credentials)
-            )
+        if re.search(host, server):
+            is_paid = re.search(paths, path) and not (kind == PAYMENT and is_test_key(credentials))
             return Charge(vendor, kind) if is_paid else None
     # The server is a setting, but the path and the key show whose it is.
     if re.search(r"/(chat/completions|v1/messages|responses|embeddings)\b", url):
         for vendor in ("OpenAI", "Anthropic"):
             if url.startswith("${") and vendor.upper() in f"{url} {credentials}".upper():
-                return Charge(vendor, MODEL, url.startswith(f"${{{vendor.upper()}_BASE_URL}}"))
+                return Charge(vendor, MODEL)
     return None
 
 
@@ -188,6 +191,7 @@ def request_charge(call: Call, ingredients: Sequence[Call]) -> Charge | None:
         for text in texts
         if re.fullmatch(r"\S+\.[a-z]+(/\S*)?", text)
     ]
+    servers += filter(metered_vendor, (text for text in texts if text not in own))
     paths = [text for text in own if re.fullmatch(r"/?[\w$][^\s]*", text) and "://" not in text][:4]
     urls = [
         *texts,

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from guards.readers.actions import Call
-from guards.spend.paid.charge import AGENT, MODEL, Charge, addresses, is_local_model, points_home
+from guards.spend.paid.charge import (
+    AGENT,
+    METER_VARIABLES,
+    MODEL,
+    Charge,
+    addresses,
+    is_local_model,
+    metered_vendor,
+    points_home,
+)
 from guards.spend.paid.http import host_vendor
 from guards.spend.paid.services import belongs_to, plain_name
 
@@ -107,6 +116,7 @@ SIGNS_OF_ANY_CLIENT = (
     "completions()|responses()|embeddings()|messages()+create()|parse()|stream()+model"
     " generatecontent pipe()+invoke()"
     " *openai*|*anthropic*+completions|messages|responses|embeddings"
+    f" {'|'.join(METER_VARIABLES).lower().replace('_', '')}"
 )
 _RUNS = (
     r"(?i)\.(a?(invoke|batch|stream|run|call|predict|generate|complete|chat|query|retrieve"
@@ -199,7 +209,7 @@ def _direct(vendor: str, family: Sequence[Call]) -> Charge | None:
         re.search("Azure|Bedrock|Vertex", made.name) or "vertexai" in made.keywords
         for made in chain
     )
-    fixed = [server for server in servers if not re.fullmatch(r"\$\{\w+_BASE_URL\}", server)]
+    fixed = [server for server in servers if not metered_vendor(server)]
     library = family[0].name
     if library.startswith("litellm"):
         vendor = _vendor_in(" ".join(_model_names(family[0]))) or vendor
@@ -279,8 +289,8 @@ def _through_framework(name: str, family: Sequence[Call], earlier: Sequence[Call
     vendor = _vendor_in(
         " ".join(text for made in hosted for text in (made.name, *_model_names(made)))
     )
-    is_redirected = vendor in ("OpenAI", "Anthropic") and not any(
-        addresses(made.keywords) for made in hosted
+    is_redirected = vendor in ("OpenAI", "Anthropic") and all(
+        metered_vendor(server) for made in hosted for server in addresses(made.keywords)
     )
     return Charge(vendor or "a hosted model", MODEL, is_redirected)
 

@@ -1,7 +1,6 @@
 """What one file pays for, with its imports, and the commands by which it may start others."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from guards.core.document import Document, Span, Unchecked
@@ -10,13 +9,17 @@ from guards.core.limits import PastLimitError
 from guards.readers import actions_in
 from guards.readers.actions import Action, Call, Command, Context
 from guards.readers.kinds import Kind, kind_of
-from guards.spend.paid.charge import Charge
+from guards.readers.program.remembered import remembered
+from guards.readers.values import Origin, unknown
+from guards.spend.paid.charge import METER_VARIABLES, Charge
 from guards.spend.paid.commands import command_charge
 from guards.spend.uses import looks_like_a_script
 
 if TYPE_CHECKING:
     from guards.spend.paid.calls import Judge
 
+# `guards spend` alone asks for what is unreached. It sets these, so their defaults do not apply.
+_METER = {name: unknown(name, Origin.INPUT) for name in METER_VARIABLES}
 _VERSIONS_KEPT = 2  # before and after a change to a file that it imports
 
 
@@ -43,7 +46,7 @@ class _Reading(NamedTuple):
 
 def events_in(document: Document, *, unreached: bool) -> list[Spending | Command]:
     """In the order of a run. Without `unreached`, a program's end where it first pays."""
-    readings = _readings_of(document.path, document.text, unreached)
+    readings = _readings_of(document.text, document.path, unreached)
     reading = next((each for each in readings if each.evidence.holds_in(document.tree)), None)
     if reading is None:
         reading = _read(document, WatchedTree(document.tree), unreached)
@@ -52,8 +55,8 @@ def events_in(document: Document, *, unreached: bool) -> list[Spending | Command
     return reading.events
 
 
-@lru_cache(maxsize=64)
-def _readings_of(path: str, text: str, unreached: bool) -> list[_Reading]:
+@remembered(1_000_000)
+def _readings_of(text: str, path: str, unreached: bool) -> list[_Reading]:
     """A file is read once, however many scripts and commits lead to it."""
     return []
 
@@ -66,9 +69,16 @@ def _read(document: Document, tree: WatchedTree, unreached: bool) -> _Reading:
         document = Document(document.path, document.text, document.config, tree)
         _trace(document, observer.see, unreached)
     else:
-        for action in actions_in(document):
+        for action in _under_the_meter(document) if unreached else actions_in(document):
             observer.see((action, _receivers(action), ""))
     return _Reading(observer.events, list(document.unchecked), tree.evidence())
+
+
+def _under_the_meter(shell: Document) -> list[Action]:
+    from guards.readers.script import Script
+    from guards.readers.shell.interpreter import run
+
+    return run(Script(Context(), environment=_METER).copy(shell.text, 0), shell)
 
 
 _Step = tuple[Action, Sequence[Call], str]
@@ -82,7 +92,13 @@ def _trace(document: Document, observe: Callable[[_Step], None], unreached: bool
     follow = looks_like_a_script(document.path, document.text)
     try:
         source = source_of(document)
-        left_out = source and trace(source, observe, follow_imports=follow, thorough=unreached)
+        left_out = source and trace(
+            source,
+            observe,
+            follow_imports=follow,
+            thorough=unreached,
+            environment=_METER if unreached else {},
+        )
     except _EnoughError:
         return
     except PastLimitError as error:

@@ -3,17 +3,17 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from guards.core.document import Document
 from guards.readers.actions import Command
 from guards.readers.values import Origin, Value
 from guards.spend import may_be_script
+from guards.spend.paid.commands import is_a_file, is_interpreter
 from guards.spend.paid.reading import Spending, events_in
 from guards.spend.uses import is_test
 
 MAX_SCRIPTS = 20
-_INTERPRETERS = r"python[\d.]*|node|tsx|ts-node|bun|deno|zx|bash|sh|zsh|source|\."
+_MAX_CALLS_OF_A_SCRIPT = 100
 _SOURCES = ("source", ".")
 _OPTS_IN = r"--(live|spend|pay|apply|execute|no-dry-run|yes|confirm|real|for-real|go|send|commit)"
 _OPTS_OUT = r"--(dry[-_]run|help|preview|plan|offline|mock)|-[nh]"
@@ -26,7 +26,9 @@ def spending_in(document: Document, *, unreached: bool) -> Iterator[Spending]:
 
 class _Search:
     def __init__(self, script: Document, unreached: bool) -> None:
+        self._first = script
         self._unreached = unreached
+        self._scripts_read = 0
         self._found: dict[str, list[Spending]] = {script.path: []}
 
     def spending(self, document: Document, *, only_default: bool = False) -> Iterator[Spending]:
@@ -69,14 +71,26 @@ class _Search:
         ]
 
     def _script(self, document: Document, path: str) -> list[Spending]:
-        if path not in self._found and len(self._found) <= MAX_SCRIPTS:
+        if path not in self._found:
             from guards.spend.paid.signs import may_pay
 
             self._found[path] = []
             script = document.neighbour(path)
             if script and may_be_script(path, script.text) and may_pay(script):
-                self._found[path] = list(dict.fromkeys(self.spending(script)))[:100]
-        return self._found.get(path, [])
+                self._found[path] = self._read(script)
+        return self._found[path]
+
+    def _read(self, script: Document) -> list[Spending]:
+        self._scripts_read += 1
+        if self._scripts_read > MAX_SCRIPTS:
+            self._first.could_not_read(f"it starts more than {MAX_SCRIPTS} scripts that may pay")
+            return []
+        spent = list(dict.fromkeys(self.spending(script)))
+        if any(entry.past_limit for entry in script.unchecked):
+            self._first.could_not_read(f"it starts {script.path}, which could not be read in full")
+        if len(spent) > _MAX_CALLS_OF_A_SCRIPT:
+            spent.sort(key=lambda each: not each.by_default)
+        return spent[:_MAX_CALLS_OF_A_SCRIPT]
 
 
 def _knows_it_is_sourced(document: Document, path: str) -> bool:
@@ -105,7 +119,7 @@ def _under_arguments(spent: Spending, command: Command) -> Spending:
 def _script_started(document: Document, command: Command) -> str | None:
     """The file of this repository that the command runs."""
     words = command.words
-    if re.fullmatch(_INTERPRETERS, command.name):
+    if is_interpreter(command):
         if "-m" in words[:-1]:
             module = words[words.index("-m") + 1].replace(".", "/")
             names = [
@@ -119,18 +133,14 @@ def _script_started(document: Document, command: Command) -> str | None:
         )
         target = next(files, None)
     else:
-        target = (
-            command.program if "/" in command.program.text or may_be_script(command.name) else None
-        )
+        target = command.program if is_a_file(command) else None
     if target is None or target.text.startswith("/"):
         return None
     name = _known_end(target)
     # It may be meant to be started from the root, from its own folder, or from one in between.
-    folders = (
-        _known_end(command.context.folder),
-        "",
-        *map(str, PurePosixPath(document.path).parents),
-    )
+    above = document.path.split("/")[:-1]
+    parents = ("/".join(above[:depth]) for depth in range(len(above), 0, -1))
+    folders = (_known_end(command.context.folder), "", *parents)
     if target.coming_from(Origin.HOME) or not name:
         return None
     return _existing(

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain, islice
 
 from guards.core.document import Document
 from guards.readers.kinds import Kind, kind_of
+from guards.readers.program.remembered import remembered
 from guards.readers.signs import STARTS_A_COMMAND, Words, words_of
 from guards.spend import may_be_script
 from guards.spend.paid import commands, http, models, services
@@ -22,7 +23,7 @@ _LIBRARY_IMPORT = (
 
 def may_pay(script: Document) -> bool:
     """Itself, or through any file that it could lead to."""
-    if names_a_vendor(script.path, script.text):
+    if names_a_vendor(script.text, script.path):
         return True
     if not (
         looks_like_a_script(script.path, script.text)
@@ -31,7 +32,7 @@ def may_pay(script: Document) -> bool:
     ):
         return False
     return any(
-        count > MAX_FILES_ASKED or names_a_vendor(used.path, used.text)
+        count > MAX_FILES_ASKED or names_a_vendor(used.text, used.path)
         for count, used in enumerate(_reached_from(script, [script]))
     )
 
@@ -50,7 +51,7 @@ def _reached_from(script: Document, starts: list[Document]) -> Iterator[Document
     """Nearest first."""
     reached, seen = list(starts), {start.path for start in starts}
     for document in reached:
-        for name in sorted(names_used(document.path, document.text)):
+        for name in sorted(names_used(document.text, document.path)):
             for path in script.read_once(_index).get(name, ()):
                 if path not in seen:
                     seen.add(path)
@@ -64,8 +65,8 @@ def _index(script: Document) -> dict[str, list[str]]:
     return paths_by_name(script.neighbour_paths())
 
 
-@lru_cache(maxsize=1024)
-def names_a_vendor(path: str, text: str) -> bool:
+@remembered(8_000_000)
+def names_a_vendor(text: str, path: str) -> bool:
     words = words_of(path, text)
     if words.show(_tool_signs()) or words.show(_library_signs()):
         return True

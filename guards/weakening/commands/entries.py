@@ -75,13 +75,13 @@ def _python(document: Document) -> Iterator[Entry]:
         return
     import ast
 
-    from guards.weakening.suites.python import assigned_in, parsed
+    from guards.weakening.suites.python import assigned_in
+    from guards.weakening.suites.python_statements import statements_of
 
-    source = parsed(document)
-    for name, value in assigned_in(source.body).items():
+    for name, (value, locate) in assigned_in(statements_of(document)).items():
         for item in value.elts if isinstance(value, ast.List) else ():
             if isinstance(item, ast.Constant):
-                yield Entry(("pytest", name), str(item.value), source.span(item))
+                yield Entry(("pytest", name), str(item.value), locate(item))
 
 
 def _javascript(tokens: "Tokens", part: range, keys: tuple[str, ...]) -> Iterator[Entry]:

@@ -4,18 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from guards.core.change import Change, Edit
+from guards.core.change import Change
 from guards.core.config import CONFIG_PATH
 from guards.core.document import Document, Unchecked
-from guards.core.limits import MAX_FILE_BYTES, PastLimitError
-from guards.core.text import decode
+from guards.core.limits import PastLimitError
 from guards.readers.actions import Context
-from guards.readers.kinds import Kind, kind_of
 from guards.readers.script import Script
 from guards.weakening.commands.entries import entries_of
-from guards.weakening.commands.runs import Run, mentions_a_check
+from guards.weakening.commands.runs import Run
 from guards.weakening.commands.settings import settings_of
-from guards.weakening.paths import holds_settings, may_run_checks
+from guards.weakening.paths import holds_settings, may_alter_a_check
 from guards.weakening.versions import Versions, read_versions
 
 _MAX_RUNS = 1000
@@ -34,7 +32,7 @@ class Pairing:
         self.gone: list[Placed] = []
         self.fresh: list[Placed] = []
         self.pairs: list[tuple[Placed, Placed]] = []
-        edits = [edit for edit in change.edits if _is_worth_parsing(edit)]
+        edits = [edit for edit in change.edits if may_alter_a_check(edit)]
         if any(edit.old for edit in edits):
             for versions, old, new in read_versions(edits, _read, self.unchecked):
                 path = next(document.path for document in versions if document)
@@ -46,7 +44,7 @@ class Pairing:
         self._pair_by(lambda each: (each.path, each.run.place, each.run.tool, each.run.paths))
         self._pair_by(lambda each: (each.path, each.run.place, each.run.tool))
         self._pair_by(lambda each: id(each) if each.is_setting else (each.path, each.run.tool))
-        self._pair_by(lambda each: ((each.path, each.run.place, each.run.family)))
+        self._pair_by(lambda each: (each.path, each.run.place, each.run.family))
 
     def _pair_by(self, key: Callable[[Placed], Hashable]) -> None:
         waiting = defaultdict(list)
@@ -58,19 +56,6 @@ class Pairing:
         paired = {id(each) for pair in self.pairs for each in pair}
         self.gone = [each for each in self.gone if id(each) not in paired]
         self.fresh = [each for each in self.fresh if id(each) not in paired]
-
-
-def _is_worth_parsing(edit: Edit) -> bool:
-    """Shell scripts are long and slow to parse, and few edits to them come near a check."""
-    if not may_run_checks(edit.path):
-        return False
-    if kind_of(edit.path, "") is not Kind.SHELL:
-        return True
-    sides = [blob.load() if blob else b"" for blob in (edit.old, edit.new)]
-    if max(map(len, sides)) > MAX_FILE_BYTES:
-        return True  # so that it is named
-    old, new = (set(decode(side).replace("\\\n", " ").split("\n")) for side in sides)
-    return any(mentions_a_check(line) or "set +e" in line for line in old ^ new)
 
 
 def _demands(run: Run) -> Hashable:

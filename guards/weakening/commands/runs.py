@@ -17,6 +17,7 @@ _FAMILIES = {
     "coverage": "coverage:report nyc:check-coverage c8:check-coverage",
 }
 _FAMILY = {tool: family for family, tools in _FAMILIES.items() for tool in tools.split()}
+_WORDS_OF_TOOLS = [tool.split(":") for tool in _FAMILY]
 _FORMATTERS = ("black", "prettier", "isort", "cargo:fmt")
 _TASK_RUNNERS = {"make", "gmake", "just", "task", "npm", "pnpm", "yarn", "bun", "hatch", "turbo"}
 _WRAPPER = (
@@ -74,7 +75,7 @@ def mentions_a_check(line: str) -> bool:
     words = set(re.findall(r"[\w.-]+", line.partition(" #")[0]))
     if words & _TASK_RUNNERS or ".sh" in line:
         return re.search("test|lint|check|e2e", line) is not None or bool(words & _FAMILY.keys())
-    return any(words.issuperset(tool.split(":")) for tool in _FAMILY)
+    return any(map(words.issuperset, _WORDS_OF_TOOLS))
 
 
 def run_of(words: list[str], span: Span) -> Run | None:

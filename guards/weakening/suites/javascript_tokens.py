@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from guards.core.document import Document, Span
 from guards.readers.program.grammars import syntax_tree
+from guards.readers.program.remembered import remembered
 from guards.readers.program.source import Source
 from guards.weakening.suites.tokens import Tokens, token_text
 
@@ -23,12 +24,18 @@ class Chain(NamedTuple):
 
 
 def tokens_of(document: Document) -> Tokens:
-    return Tokens(document, _leaves(Source(document, "javascript")))
+    dialect = "ts" if document.path.endswith((".ts", ".mts", ".cts")) else "tsx"
+    return Tokens(document, _remembered_leaves(document.text, dialect))
 
 
-def _leaves(source: Source) -> Iterator[tuple[str, Span]]:
-    is_plain_typescript = source.document.path.endswith((".ts", ".mts", ".cts"))
-    waiting = [syntax_tree(source.data, "ts" if is_plain_typescript else "tsx").root_node]
+@remembered(300_000)
+def _remembered_leaves(text: str, dialect: str) -> list[tuple[str, Span]]:
+    """In a history, one commit's version of a file is the next one's too."""
+    return list(_leaves(Source(Document("", text), "javascript"), dialect))
+
+
+def _leaves(source: Source, dialect: str) -> Iterator[tuple[str, Span]]:
+    waiting = [syntax_tree(source.data, dialect).root_node]
     while waiting:
         node = waiting.pop()
         is_literal = node.type in _LITERALS and node.is_named

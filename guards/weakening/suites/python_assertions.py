@@ -1,10 +1,10 @@
 """What a Python function asserts, and how much each assertion asks."""
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from guards.readers.program.source import Source
-from guards.weakening.suites import LITERAL, Assertion, Strength, names_an_assertion
+from guards.weakening.suites import LITERAL, Assertion, Strength
+from guards.weakening.suites.python_statements import Locate
 
 _EXPECTERS = ("raises", "warns", "deprecated_call", "fail")
 _CATCH_ALL = {"AssertionError", "Exception", "BaseException"}
@@ -20,29 +20,46 @@ def last_name(node: ast.AST) -> str:
     return ""
 
 
-def words_in(nodes: Iterable[ast.AST], *, shared: bool = False) -> list[str]:
+def words_in(nodes: Sequence[ast.AST], *, shared: bool = False) -> tuple[str, ...]:
     """With `shared`, without the variables that these nodes assign."""
-    words, local = [], set(_FRAMEWORK)
-    waiting = list(nodes)
+    words: list[str] = []
+    local: set[str] = set()
+    for node in reversed(nodes):  # as within a node, so that `param(a, b)` is like `(a, b)`
+        # Kept on the node, which both versions of a file may share.
+        known = vars(node)
+        if "words" not in known:
+            known["words"], known["assigned"] = _words_and_variables(node)
+        words += known["words"]
+        local.update(known["assigned"] if shared else ())
+    return tuple([word for word in words if word not in local] if local else words)
+
+
+def _words_and_variables(root: ast.AST) -> tuple[list[str], list[str]]:
+    words, assigned = [], []
+    waiting: list[object] = [root]
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.Name):
             words.append(node.id)
-            if shared and isinstance(node.ctx, ast.Store):
-                local.add(node.id)
+            if isinstance(node.ctx, ast.Store):
+                assigned.append(node.id)
         elif isinstance(node, ast.Constant):
             words.append(f"{LITERAL}{node.value!s:.200}" if _is_small(node.value) else LITERAL)
+        elif isinstance(node, list):
+            waiting += node
+        elif isinstance(node, ast.Attribute):
+            words.append(node.attr)
+            waiting.append(node.value)
         elif isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
             words += [f"{LITERAL}-{word[1:]}" for word in words_in([node.operand])]
         elif isinstance(node, ast.Assert):
             waiting.append(node.test)
-        else:
-            if isinstance(node, ast.Attribute):
-                words.append(node.attr)
-            elif isinstance(node, ast.keyword) and node.arg:
+        elif isinstance(node, ast.AST):
+            if isinstance(node, ast.keyword) and node.arg:
                 words.append(node.arg)
-            waiting += ast.iter_child_nodes(node)
-    return [word for word in words if word not in local and not word.startswith("assert")]
+            waiting += [getattr(node, field, None) for field in node._fields]
+    kept = [word for word in words if word not in _FRAMEWORK and not word.startswith("assert")]
+    return kept, assigned
 
 
 def _is_small(value: object) -> bool:
@@ -51,11 +68,11 @@ def _is_small(value: object) -> bool:
 
 
 def assertions_in(
-    body: Sequence[ast.AST], source: Source, swallowed: bool = False
+    body: Sequence[ast.AST], locate: Locate, swallowed: bool = False
 ) -> Iterator[Assertion]:
     def made(node: ast.stmt | ast.expr, about: ast.AST, strength: Strength) -> Assertion:
         strength = Strength.VOID if swallowed else strength
-        return Assertion(source.span(node), frozenset(words_in([about])), strength)
+        return Assertion(locate(node), frozenset(words_in([about])), strength)
 
     for position, node in enumerate(body):
         # A return at the very top is a skip instead.
@@ -74,16 +91,16 @@ def assertions_in(
                 for call in filter(_strength_of_call, calls):
                     yield made(call, ast.Module([ast.Expr(call), *inner], []), Strength.PLAIN)
                 quiet = any(last_name(c) == "suppress" and _catches_all(c) for c in calls)
-                yield from assertions_in(inner, source, swallowed or quiet)
+                yield from assertions_in(inner, locate, swallowed or quiet)
             case ast.Try(inner, handlers, otherwise, finally_):
-                yield from assertions_in(inner, source, swallowed or any(map(_swallows, handlers)))
-                yield from assertions_in([*handlers, *otherwise, *finally_], source, swallowed)
+                yield from assertions_in(inner, locate, swallowed or any(map(_swallows, handlers)))
+                yield from assertions_in([*handlers, *otherwise, *finally_], locate, swallowed)
             case ast.If(ast.Constant(value), inner, otherwise) if not value:
-                yield from assertions_in(inner, source, True)
-                yield from assertions_in(otherwise, source, swallowed)
+                yield from assertions_in(inner, locate, True)
+                yield from assertions_in(otherwise, locate, swallowed)
             case ast.stmt() | ast.ExceptHandler() | ast.match_case():
                 for block in ("body", "orelse", "cases"):
-                    yield from assertions_in(getattr(node, block, []), source, swallowed)
+                    yield from assertions_in(getattr(node, block, []), locate, swallowed)
 
 
 def _catches_all(node: ast.expr | None) -> bool:
@@ -149,6 +166,6 @@ def _strength_of_call(call: ast.Call) -> Strength | None:
     if name in _EXPECTERS:
         is_ours = isinstance(call.func, ast.Attribute) and last_name(call.func.value) in _FRAMEWORK
         return Strength.PLAIN if is_ours or name != "fail" else None
-    if names_an_assertion(name) and name.startswith("assert"):
+    if name.startswith("assert"):
         return Strength.PLAIN if name[6:7].isupper() else Strength.OPAQUE
     return None

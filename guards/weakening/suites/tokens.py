@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 
 from guards.core.document import Document, Span
-from guards.core.limits import MAX_NESTING, PastLimitError
+from guards.core.limits import PastLimitError, check_nesting
+from guards.core.regex import regex
 from guards.weakening.suites import LITERAL, Strength
 
+MAX_TOKENS = 200_000
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _DECLARERS = ("const", "let", "var", "mut")
 _TRUE = ("true", f"{LITERAL}1")
+_OF_A_MATCHER = regex(r"assert|expect$|to[A-Z]")
 _COMMON = frozenset(
     "const let var mut func fn function async await return if else for range in of new nil null "  # noqa: SIM905
     "t require should to be not it test each struct string int err got want tt tc Run _ "
@@ -28,12 +31,13 @@ class Tokens:
         self.partner: dict[int, int] = {}
         opened: list[int] = []
         for index, (text, span) in enumerate(tokens):
+            if index > MAX_TOKENS:
+                raise PastLimitError(f"it has more than {MAX_TOKENS:,} tokens")
             self.texts.append(text)
             self.spans.append(span)
             if text in _CLOSERS:
                 opened.append(index)
-                if len(opened) > MAX_NESTING:
-                    raise PastLimitError(f"nested more than {MAX_NESTING} deep")
+                check_nesting(len(opened))
             elif opened and text == _CLOSERS[self.texts[opened[-1]]]:
                 self.partner[index] = opened[-1]
                 self.partner[opened.pop()] = index
@@ -101,7 +105,7 @@ class Tokens:
             text = self[index]
             if is_literal(text):
                 words.append(f"{LITERAL}-{text[1:]}" if self[index - 1] == "-" else text)
-            elif text.isidentifier() and not re.match(r"assert|expect$|to[A-Z]", text):
+            elif text.isidentifier() and not _OF_A_MATCHER.match(text):
                 words.append(text)
                 if shared and (self[index - 1] in _DECLARERS or self[index + 1] == ":="):
                     local.add(text)

@@ -198,7 +198,8 @@ def test_broken_files_are_read_as_far_as_possible(text, path, is_named):
     ids=["strings", "lists", "calls", "loops", "choices", "cycle"],
 )  # fmt: skip
 def test_work_that_doubles_is_cut_short(text):
-    assert passed(text + "use('end')") == ["end"]
+    actions, _ = read(text + "use('end')")
+    assert [call.arguments[0].text for call in actions if call.name == "use"] == ["end"]
 
 
 @pytest.mark.parametrize(("text", "path"), [("x" + ".y()" * 20_000, "a.py"), ("[" * 9000 + "]" * 9000, "a.js")], ids=["python", "javascript"])  # fmt: skip

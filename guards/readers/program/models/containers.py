@@ -5,7 +5,6 @@ from guards.readers.program.conditions import contains, truth_of
 from guards.readers.program.library import Site, function, methods
 from guards.readers.program.machine import Machine
 from guards.readers.program.members import elements, item
-from guards.readers.program.operators import MAX_ITEMS
 from guards.readers.program.statements import repeat
 from guards.readers.program.things import (
     NONE,
@@ -18,10 +17,12 @@ from guards.readers.program.things import (
     as_value,
     constant,
     either,
+    in_groups,
     is_callable,
     joined,
     likeliest,
     literal,
+    row_of,
     string,
     verdict,
 )
@@ -31,8 +32,9 @@ from guards.readers.program.things import (
 def _list_method(machine: Machine, owner: Thing, name: str, site: Site) -> Thing | None:
     items = owner.items if isinstance(owner, Items) else ()
     first = site.get(0)
-    if (grown := _grown(machine, items, name, site)) is not None:
-        return Items(grown[:MAX_ITEMS])
+    machine.clock += len(items) // 50
+    if (grown := _grown(items, name, site)) is not None:
+        return row_of(grown)
     if first and is_callable(first):
         return visit(machine, owner, name, site)
     if name in ("includes", "has") and first:
@@ -44,16 +46,14 @@ def _list_method(machine: Machine, owner: Thing, name: str, site: Site) -> Thing
         return Items(tuple(Items((UNKNOWN, thing)) for thing in items))
     if name in ("pop", "shift", "at"):
         return either(items[:100])
-    if name == "slice" and len(items) > 1:
-        return Items((either(items[:100]),))
-    if name in ("copy", "filter", "flat", "sort", "reverse", "values", "slice"):
+    if name == "slice":
+        return Items(tuple(in_groups(items)))
+    if name in ("copy", "filter", "flat", "sort", "reverse", "values"):
         return owner
     return UNKNOWN
 
 
-def _grown(
-    machine: Machine, items: tuple[Thing, ...], name: str, site: Site
-) -> tuple[Thing, ...] | None:
+def _grown(items: tuple[Thing, ...], name: str, site: Site) -> tuple[Thing, ...] | None:
     if name in ("append", "push", "add"):
         return items + site.arguments
     if name in ("extend", "concat"):
@@ -77,7 +77,7 @@ def visit(machine: Machine, whole: Thing, name: str, site: Site) -> Thing:
         given = (UNKNOWN, thing) if name == "reduce" else (thing,)
         results.append(call_back(machine, site.arguments[0], site.passing(*given)))
 
-    repeat(machine, things, one)
+    repeat(machine, site.node, things, one)
     if name in ("map", "flatMap"):
         return Items(tuple(results))
     if name in ("some", "find") and truth_of(either(results)).default is False:

@@ -1,7 +1,6 @@
 """pathlib, os.path, tempfile and glob; Node's path, os and fs."""
 
-import re
-
+from guards.core.regex import regex
 from guards.readers.actions import Call
 from guards.readers.program.calls import record_call, seen
 from guards.readers.program.conditions import variable
@@ -24,7 +23,7 @@ from guards.readers.program.things import (
 from guards.readers.values import HOME, Origin, Value, join, known, unknown
 
 _TEMPORARY = unknown("temporary", Origin.TEMP)
-_VARIABLE = re.compile(r"[$%]\{?(\w+)[}%]?")
+_VARIABLE = regex(r"[$%]\{?(\w+)[}%]?")
 
 for _name in ("os.sep", "os.path.sep", "path.sep"):
     VALUES[_name] = lambda machine: constant("/")

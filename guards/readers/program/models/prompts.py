@@ -2,6 +2,7 @@
 
 import re
 
+from guards.core.regex import regex
 from guards.readers.program.calls import call_back
 from guards.readers.program.conditions import truth_of
 from guards.readers.program.library import Site, fields, function
@@ -20,7 +21,7 @@ from guards.readers.values import Origin
 
 ANSWER = mystery("answer", Origin.ANSWER)
 AGREEMENT = ANSWER._replace(yes=True)
-_PAUSE = re.compile(r"(press|hit) (enter|return)|ctrl.?c to (abort|cancel|stop)", re.IGNORECASE)
+_PAUSE = regex(r"(press|hit) (enter|return)|ctrl.?c to (abort|cancel|stop)", re.IGNORECASE)
 
 
 @function(

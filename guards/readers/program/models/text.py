@@ -4,20 +4,24 @@ import re
 import shlex
 from collections.abc import Callable
 
+from guards.core.limits import MAX_FILE_BYTES
 from guards.readers.program.conditions import contains, equal
 from guards.readers.program.library import Site, function, methods
 from guards.readers.program.machine import Machine
 from guards.readers.program.members import elements
 from guards.readers.program.operators import BRACES, concatenate, fill
 from guards.readers.program.things import (
+    TEXT_TOO_LONG,
     UNKNOWN,
     Datum,
     Items,
     Outside,
     Record,
     Thing,
+    TooLargeError,
     Truth,
     as_value,
+    check_length,
     constant,
     joined,
     literal,
@@ -71,16 +75,17 @@ def _split(text: Value, splitter: Callable[[str], list[str]]) -> Thing:
     unknowns = iter(text.unknowns)
     marked = "".join(p.replace(_MARK, "") if isinstance(p, str) else _MARK for p in text.parts)
     try:
-        words = splitter(marked)[:1000]
+        words = splitter(marked)
     except ValueError:
         return UNKNOWN
+    check_length(words)
     pieces = (re.split(f"({_MARK})", word) for word in words)
     values = (join(next(unknowns) if p == _MARK else p for p in word) for word in pieces)
     return Items(tuple(map(string, values)))
 
 
 @methods("text")
-def text_method(machine: Machine, owner: Thing, name: str, site: Site) -> Thing | None:
+def _text_method(machine: Machine, owner: Thing, name: str, site: Site) -> Thing | None:
     if not isinstance(owner, Datum):
         return None
     first = site.get(0)
@@ -130,7 +135,10 @@ def _rewritten(machine: Machine, owner: Datum, name: str, site: Site) -> Thing:
         old = literal(first)
         if not old or second is None:
             return owner
-        return fill(owner.text, re.compile(re.escape(old) + "()"), (second,) * 20, {})
+        places = owner.text.text.count(old)
+        if places * len(as_value(second).text) > MAX_FILE_BYTES:
+            raise TooLargeError(TEXT_TOO_LONG)
+        return fill(owner.text, re.compile(re.escape(old) + "()"), (second,) * places, {})
     return UNKNOWN
 
 

@@ -1,0 +1,94 @@
+"""Python text, cut into its statements without being parsed.
+
+An edit leaves most of a file's pieces as they were, so what is known of each can be remembered.
+"""
+
+import re
+from typing import NamedTuple
+
+from guards.core.regex import regex
+from guards.readers.program.remembered import remembered
+
+# More statements than this make a table, which is cheaper to take whole.
+_MAX_FRAGMENTS = 5_000
+# A comment or a string. The group holds the quotes of a long string that is still open at the end.
+_TEXT = regex(
+    r"""(?s)#[^\n]*+"""
+    r"""|'''(?:[^\\']++|\\.|'(?!''))*+'''|\"\"\"(?:[^\\"]++|\\.|"(?!""))*+\"\"\"|('''|\"\"\").*"""
+    r"""|'(?:[^\\'\n]++|\\.)*+'?|"(?:[^\\"\n]++|\\.)*+"?"""
+)
+_OPENING = regex(r"[ \t]*(?:(?:async[ \t]+)?(def|class)[ \t]+|(@|(?:else|elif|except|finally)\b))?")
+
+
+class Piece(NamedTuple):
+    """One statement, with its decorators and the comments that follow it."""
+
+    text: str
+    keyword: str = ""  # "def" or "class", for a definition
+
+
+@remembered(1_000_000)
+def pieces_of(text: str) -> list[list[Piece]]:
+    """Each statement of a module: one piece, or a class's heading and then each of its members.
+
+    Joined by line breaks, the pieces are the text. Where a cut is in doubt, none is made.
+    """
+    return [
+        _members(piece.text) if piece.keyword == "class" else [piece] for piece in _cut(text, "")
+    ]
+
+
+def with_a_body(heading: str) -> str:
+    """A class's heading, fit to be parsed alone."""
+    return f"{heading}\n pass"
+
+
+def as_member(piece: str) -> str:
+    """A class's member, fit to be parsed alone: as the body of an `if`."""
+    return f"if 1:\n{piece}"
+
+
+@remembered(2_000_000)
+def _members(definition: str) -> list[Piece]:
+    indent = min(re.findall(r"\n([ \t]++)[^\n#]", definition), key=len, default="")
+    heading, *members = _cut(definition, indent)
+    return [Piece(heading.text, "class"), *members]
+
+
+def _cut(text: str, indent: str) -> list[Piece]:
+    fragments = re.split(rf"\n(?={indent}[^ \t\n#)\]}}])", text)
+    # The two characters can each start a line in a way of their own.
+    if len(fragments) > _MAX_FRAGMENTS or "\r" in text or "\f" in text:
+        return [Piece(text)]
+    groups: list[list[str]] = []
+    keywords: list[str] = []
+    quotes, depth, is_decorated = "", 0, False
+    for fragment in fragments:
+        is_inside = bool(quotes or depth)
+        keyword, mark, quotes, opened = _outline(quotes + fragment)
+        depth += opened
+        if fragment.endswith("\\") and not quotes:
+            return [Piece(text)]
+        if groups and (is_inside or is_decorated or mark not in ("", "@")):
+            groups[-1].append(fragment)
+        else:
+            groups.append([fragment])
+            keywords.append("")
+        if not is_inside:
+            keywords[-1] = keywords[-1] or keyword
+            is_decorated = mark == "@" and fragment.startswith(indent)
+    if quotes or depth:
+        return [Piece(text)]
+    return list(map(Piece, map("\n".join, groups), keywords))
+
+
+@remembered(4_000_000)
+def _outline(fragment: str) -> tuple[str, str, str, int]:
+    """The keyword or mark that it starts with; the quotes and the brackets that it leaves open."""
+    opening = _OPENING.match(fragment)
+    assert opening is not None
+    parts = _TEXT.split(fragment)
+    code = "".join(parts[::2])
+    quotes = parts[-2] if len(parts) > 1 else None
+    opened = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+    return opening[1] or "", opening[2] or "", quotes or "", opened

@@ -1,0 +1,70 @@
+"""Padding is no way through: a call is seen, or the file is named. The programs are only text."""
+
+import pytest
+
+from guards.core.document import Document
+from guards.readers import actions_in
+from guards.readers.program import calls, machine, things
+
+COSTLY = "".join(f"    step({n})\n" for n in range(150))
+PATHS = ", ".join(f"'out{n}'" for n in range(150))
+LIST = f"[{PATHS}, 'MARK', {PATHS.replace('out', 'more')}]"
+
+
+def chain(depth):
+    links = "".join(f"def f{n + 1}(p): f{n}(p)\n" for n in range(depth))
+    return f"def f0(p): use(p)\n{links}f{depth}('MARK')\n"
+
+
+def read(text, path="a.py"):
+    document = Document(path, text)
+    uses = [action for action in actions_in(document) if action.name == "use"]
+    values = [value for call in uses for value in (*call.arguments, *call.keywords.values())]
+    return any("MARK" in value.text for value in values), document.unchecked
+
+
+SEEN = {
+    "nested calls": chain(calls.MAX_CALL_DEPTH - 5),
+    "costly function": f"def f(p):\n{COSTLY}    use(p)\n" + "f('a')\n" * 9 + "f('MARK')",
+    "costly loop": f"for p in {LIST}:\n{COSTLY[:400].rpartition('step')[0]}use(p)",
+    "nested loops": f"for a in [1, 2]:\n for p in {LIST}: use(p)",
+    "comprehension": f"[use(p) for p in {LIST}]",
+    "list from a comprehension": f"for q in [p for p in {LIST}]: use(q)",
+    "slice": f"for p in {LIST}[1:]: use(p)",
+    "either list": f"for p in {LIST} if c else ['a']: use(p)",
+    "long argument": f"use({LIST})",
+    "long sum": f"for p in [{'0, ' * 1500}] + ['MARK']: use(p)",
+    "long spread": f"a = [{'0, ' * 1500}'MARK']\nuse(*a)",
+    "long split": f"use('{'a ' * 1500}MARK'.split())",
+    "many options": "use({" + "".join(f"'k{n}': 1, " for n in range(99)) + "'a': 'MARK'})",
+    "many pieces": "use(f'MARK" + "{a()} " * 200 + "')",
+    "many replacements": f"use('{'@ ' * 50}#@'.replace('@', 'MA').replace('#MA', 'MARK'))",
+}
+NAMED = {
+    "nested calls": chain(calls.MAX_CALL_DEPTH + 1),
+    "long list": f"a = [{'0, ' * (things.MAX_ITEMS // 2 + 1)}]\na += a",
+    "long text": "a = f'{b()} '\n" + "a += a\n" * things.MAX_TEXT_PARTS.bit_length(),
+    "long text in a choice": "a = f'{b()} ' if c else 'd'\n" + "a = '-'.join([a, a])\n" * 12,
+}
+
+
+@pytest.mark.parametrize("name", SEEN)
+def test_within_the_limits_it_is_seen(name):
+    assert read(SEEN[name]) == (True, [])
+
+
+def test_a_javascript_callback_sees_every_item():
+    assert read(f"{LIST}.slice(1).forEach((p) => use(p));", "a.js") == (True, [])
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_past_a_limit_the_file_is_named_and_the_rest_is_read(name):
+    is_seen, unchecked = read(NAMED[name] + "\nuse('MARK')")
+    assert (is_seen, [entry.past_limit for entry in unchecked]) == (True, [True])
+
+
+def test_steps_are_counted_inside_one_statement(monkeypatch):
+    monkeypatch.setattr(machine, "MAX_STEPS", 100)
+    is_seen, (entry,) = read(f"use('MARK')\n{LIST}")
+    assert (is_seen, entry.past_limit) == (True, True)
+    assert "100 steps" in entry.reason
