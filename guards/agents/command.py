@@ -6,16 +6,16 @@ from contextlib import contextmanager, nullcontext, suppress
 
 from guards.catalog import judge_document, read_policy
 from guards.core.change import EMPTY_TREE, Tree
-from guards.core.document import Document
-from guards.core.errors import GuardsError
+from guards.core.document import Document, Unchecked
 from guards.core.files import is_inside
-from guards.core.limits import MAX_FILE_BYTES
 from guards.core.live import Live, Shell
 from guards.core.report import Report
 from guards.git.branches import LOCAL, current_branch
 from guards.git.process import GitError
 from guards.git.repository import NotARepositoryError, Repository
 from guards.git.trees import WorkingTree
+
+MAX_COMMAND_LENGTH = 100_000
 
 
 def judge_command(
@@ -26,8 +26,10 @@ def judge_command(
     fence: str | None = None,
 ) -> Report:
     """No folder outside `fence`, if there is one, is asked for its branch."""
-    if len(text) > MAX_FILE_BYTES:
-        raise GuardsError(f"the command is longer than {MAX_FILE_BYTES:,} characters")
+    name = "command.sh" if shell == "sh" else "command.ps1"
+    if len(text) > MAX_COMMAND_LENGTH:
+        reason = f"longer than {MAX_COMMAND_LENGTH:,} characters: split it into shorter commands"
+        return Report([], [Unchecked(name, reason, past_limit=True)])
 
     def branch_in(place: str) -> str | None:
         if fence is None or is_inside(os.path.realpath(place), fence):
@@ -46,10 +48,14 @@ def judge_command(
         branch_in=branch_in,
         shell=shell,
     )
-    name = "command.sh" if shell == "sh" else "command.ps1"
     # JSON can carry half a character, which no path can hold.
     text = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
     return judge_document(Document(name, text, policy.config, tree, live), policy, ["danger"])
+
+
+def refuses_command(report: Report) -> bool:
+    """No CI stands behind a live command, so one that was not read to its end does not run."""
+    return report.refused or any(gap.past_limit for gap in report.unchecked)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from guards.agents import turns
-from guards.agents.command import judge_command
+from guards.agents.command import judge_command, refuses_command
 from guards.agents.events import CommandProposed, Event, Replied, Session, Stopping
 from guards.agents.payload import Payload
 from guards.core.errors import GuardsError
@@ -15,11 +15,7 @@ from guards.git.repository import Repository
 
 class Verdict(NamedTuple):
     report: Report
-    is_retry: bool = False
-
-    @property
-    def refuses(self) -> bool:
-        return self.report.refused and not self.is_retry
+    refuses: bool
 
 
 def session_of(vendor: str, payload: Payload, event: Event) -> Session:
@@ -37,7 +33,8 @@ def respond(event: Event, session: Session, repository: Repository | None) -> Ve
         if repository is not None:
             with suppress(GuardsError):  # keeping track of the turn must never cost a verdict
                 turns.start_if_unseen(repository, session)
-        return Verdict(judge_command(event.text, session.folder, repository, event.shell))
+        report = judge_command(event.text, session.folder, repository, event.shell)
+        return Verdict(report, refuses_command(report))
     if repository is None:
         return None
     if isinstance(event, Stopping):
@@ -58,7 +55,7 @@ def _at_stop(stop: Stopping, session: Session, repository: Repository) -> Verdic
 
         is_retry = turn.refused if stop.is_retry is None else stop.is_retry
         report = review_text(reply, repository.root, agent=session.vendor)
-        verdict = Verdict(report, is_retry)
+        verdict = Verdict(report, report.refused and not is_retry)
     refuses = verdict is not None and verdict.refuses
     try:
         if refuses:

@@ -1,10 +1,18 @@
 """The JSON object that a vendor sends to its hooks."""
 
 import json
+import re
 from typing import Any
 
 from guards.core.errors import GuardsError
+from guards.core.limits import MAX_FILE_BYTES
 from guards.core.stored import text_of
+
+_COMMAND_FIELD = rb'[{,]\s*+\\?"(?:command|cmd)\\?"\s*+:'
+
+
+class CommandTooLongError(GuardsError):
+    """The input was cut off at its limit, and it proposes a command. That is to be refused."""
 
 
 class Payload:
@@ -22,6 +30,8 @@ class Payload:
 
     @staticmethod
     def parse(data: bytes) -> "Payload":
+        if len(data) > MAX_FILE_BYTES and re.search(_COMMAND_FIELD, data):
+            raise CommandTooLongError("it is too long to check: split it into shorter commands")
         return Payload(text_of(data, "the hook's input"))
 
     def has(self, *names: str) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from guards.core.change import Change
 from guards.core.document import Document
 from guards.core.rule import FileGuard
-from guards.loops.places import Form, form_of, may_call_agent_in_loop
+from guards.loops.places import Form, form_of
+from guards.loops.signs import may_loop_over_agent
 
 
 class LoopsGuard(FileGuard):
@@ -15,7 +16,7 @@ class LoopsGuard(FileGuard):
     def may_find(self, document: Document) -> bool:
         form = form_of(document.path, document.text)
         if form is Form.SCRIPT:
-            return may_call_agent_in_loop(document.path, document.text)
+            return may_loop_over_agent(document)
         if form is Form.PROMPT:
             from guards.loops.recognition import is_loop_prompt
 
@@ -28,7 +29,7 @@ class LoopsGuard(FileGuard):
             return ()
         from guards.loops.feeders import runners_naming
 
-        return runners_naming(prompts, change.after.paths(), change.after.read)
+        return runners_naming(prompts, change.after)
 
 
 def _may_be_fed(path: str) -> bool:

@@ -7,6 +7,7 @@ from guards.loops.evidence import Passage, Reading
 from guards.loops.feeders import DEFAULT_PROMPT
 from guards.loops.prompt_files import follow
 from guards.loops.prompts.reading import facts_in, notes_on_zero
+from guards.loops.prompts.wording import insist_on_short
 from guards.readers.hosts.nodes import descend
 from guards.readers.hosts.yaml_tree import load_yaml
 
@@ -15,15 +16,16 @@ _PROSE_KEY = r"(?i)prompt|instruction|description|goal|task|objective|guardrail"
 
 
 def read_config(document: Document) -> Reading:
+    insist_on_short([Passage.whole(document)])
     settings, prompts, files = [], [], []
     start = None
     for keys, nodes in descend(load_yaml(document)):
         node = nodes[-1]
         if not keys or not node.text:
             continue
-        line = document.text.rfind("\n", 0, node.span.start) + 1
-        setting = Passage(document, Span(max(line, node.span.start - 200), node.span.end))
-        if start is None and any(re.fullmatch(_RUNNER_KEY, key) for key in keys):
+        key = Passage(document, node.span).before(200).rpartition("\n")[2]
+        setting = Passage(document, Span(node.span.start - len(key), node.span.end))
+        if start is None and any(re.fullmatch(_RUNNER_KEY, each) for each in keys):
             start = setting.first_line
         if re.search("(?i)prompt", " ".join(keys)) and re.fullmatch(r"\S+\.\w+", node.text):
             files.append(node.text)
@@ -32,8 +34,8 @@ def read_config(document: Document) -> Reading:
         if re.search(_PROSE_KEY, keys[-1]) or " " in node.text:
             prompts.append(Passage(document, node.span))
     fed, notes = follow(document, files)
-    if not files and not re.search(r"(?m)^\s*prompt:", document.text):
-        fed = follow(document, [DEFAULT_PROMPT])[0]
+    if not files and not re.search(r"(?m)^[ \t]*+prompt:", document.text):
+        fed = follow(document, [DEFAULT_PROMPT]).prompts
     facts = facts_in([*settings, *fed])
     whole = Passage.whole(document).first_line
     notes += notes_on_zero(settings)

@@ -1,35 +1,44 @@
 """The runners of a tree that may feed a given prompt file to an agent."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from guards.core.change import Tree
+from guards.core.document import Document
+from guards.core.regex import regex
 from guards.core.text import decode
-from guards.loops.places import Form, form_of, may_call_agent_in_loop
+from guards.loops.places import Form, form_of
+from guards.loops.signs import may_loop_over_agent
 
 MAX_RUNNERS_SEARCHED = 500
 DEFAULT_PROMPT = "PROMPT.md"  # what a runner's config feeds unless it names another
-_PROGRAM = r"\.(?:py|[cm]?[jt]sx?)$"
-_LIKELY = r"(?i)ralph|loop|agent|run|^[^/]*$|(?:^|/)(?:scripts?|bin|tools)/"
+_PROGRAMS = (".py", ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts")
+_NEVER = (".md", ".mdx", ".txt", ".html", ".css", ".png", ".svg", ".jsx", ".tsx", ".go", ".rs")
+_LIKELY = regex(r"ralph|loop|agent|run|scripts?/|bin/|tools/")
 
 
-def runners_naming(
-    prompts: Sequence[str], paths: Iterable[str], read: Callable[[str], bytes | None]
-) -> Iterator[str]:
+def runners_naming(prompts: Sequence[str], tree: Tree) -> Iterator[str]:
     """By the prompt's file name alone. Whether one really feeds it takes a reading."""
     names = {prompt.rpartition("/")[2] for prompt in prompts}
-    for path in sorted(filter(_may_be_runner, paths), key=_remoteness)[:MAX_RUNNERS_SEARCHED]:
-        text = decode(read(path) or b"")
+    runners = sorted(filter(_may_be_runner, tree.paths()), key=_remoteness)
+    for path in runners[:MAX_RUNNERS_SEARCHED]:
+        text = decode(tree.read(path) or b"")
         form = form_of(path, text)
         is_named = any(name in text for name in names)
         if (form is Form.CONFIG and (is_named or DEFAULT_PROMPT in names)) or (
-            form is Form.SCRIPT and is_named and may_call_agent_in_loop(path, text)
+            form is Form.SCRIPT
+            and is_named
+            and may_loop_over_agent(Document(path, text, tree=tree))
         ):
             yield path
 
 
 def _may_be_runner(path: str) -> bool:
-    if re.search(_PROGRAM, path) or "." not in path.rpartition("/")[2]:
-        return re.search(_LIKELY, path) is not None
+    """Asked of every path in the tree, so the commonest are settled first."""
+    if path.endswith(_NEVER):
+        return False
+    if path.endswith(_PROGRAMS) or "." not in path.rpartition("/")[2]:
+        return "/" not in path or _LIKELY.search(path.lower()) is not None
     return form_of(path, "") in (Form.SCRIPT, Form.CONFIG)
 
 

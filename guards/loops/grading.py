@@ -4,7 +4,6 @@ from typing import Literal, NamedTuple
 
 from guards.core.document import Document
 from guards.core.errors import GuardsError
-from guards.core.limits import PastLimitError
 from guards.loops import v1
 from guards.loops.evidence import Fact, Passage
 from guards.loops.gate import Objection, judge
@@ -61,21 +60,26 @@ class Grade(NamedTuple):
 def grade(document: Document, rubric: str = "v2") -> Grade:
     if rubric not in RUBRICS:
         raise GuardsError(f"there is no rubric '{rubric}'; choose from {', '.join(RUBRICS)}")
-    try:
-        reading = read_loop(document)
-        facts, objections = judge(document, reading)
-    except (PastLimitError, RecursionError) as error:
-        reason = error if isinstance(error, PastLimitError) else "nested too deeply"
-        raise GuardsError(f"cannot grade {document.path}: {reason}") from None
+    result = None
+    with document.within_limits():
+        result = _grade(document, rubric)
+    # Half a reading could pass what the other half would reject.
+    limits = [gap.reason for gap in document.unchecked if gap.past_limit]
+    if limits or result is None:
+        raise GuardsError(f"cannot grade {document.path}: {limits[0]}")
+    return result
+
+
+def _grade(document: Document, rubric: str) -> Grade:
+    reading = read_loop(document)
+    facts, objections = judge(document, reading)
     fired: dict[str, Passage] = {str(fact): where for fact, where in facts.items()}
-    notes = [*reading.notes, *(f"not read: {gap.reason}" for gap in document.unchecked)]
     if rubric == "v1":
         fired = v1.signals(document, reading._replace(facts=facts))
         if "danger" in fired and Fact.DANGER not in facts:
             fix = "remove it, or grade under v2, which judges the target"
-            objections.insert(
-                0, Objection("danger", fired["danger"], "dangerous by v1's words", fix)
-            )
+            danger = Objection("danger", fired["danger"], "dangerous by v1's words", fix)
+            objections.insert(0, danger)
 
     scale, names = RUBRICS[rubric], set(fired)
     signals = [Signal(name, 0, fired[name]) for name in SCREENED if name in fired]
@@ -101,7 +105,7 @@ def grade(document: Document, rubric: str = "v2") -> Grade:
         signals=signals,
         missing=missing,
         next_step=_next_step(scale, names, missing),
-        notes=notes,
+        notes=[*reading.notes, *(f"not read: {gap.reason}" for gap in document.unchecked)],
     )
 
 

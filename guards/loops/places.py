@@ -1,16 +1,12 @@
-"""Which files may be loops. Asked in every commit, so it parses nothing."""
+"""Where loops and their files are kept. Asked in every commit, so it parses nothing."""
 
+import posixpath
 import re
 from enum import Enum, auto
 
+from guards.core.document import Document
 from guards.readers.kinds import Kind, kind_of
 
-AGENTS = (
-    "claude claude-code codex gemini gemini-cli aider cursor-agent copilot opencode amp qwen "
-    "goose droid cline crush kiro-cli openhands auggie kimi"
-)
-_GENERIC_NAMES = ("agent -", "$agent", "${agent", "$(agent", '"agent",', "'agent',", "ralph")
-_PROGRAMS = (Kind.PYTHON, Kind.JAVASCRIPT)
 _NO_LOOPS = (Kind.SQL, Kind.GIT_CONFIG, Kind.AGENT_SETTINGS, Kind.INSTRUCTIONS, None)
 _CONFIG_NAME = r"(?:^|/)(?:\.?ralph[\w.-]*|(?:\.ralph|\.?loops)/[^/]+|[\w-]+\.loop|loop)\.ya?ml$"
 
@@ -32,20 +28,11 @@ def form_of(path: str, head: str) -> Form | None:
     return Form.CONFIG if is_config else None
 
 
-def may_call_agent_in_loop(path: str, text: str) -> bool:
-    lowered = text.lower()
-    names = [name for name in (*AGENTS.split(), *_GENERIC_NAMES) if name in lowered]
-    # A runner of this name may leave the agent to another script.
-    is_usual = re.search(r"(?:ralph|loop)[^/]*$", path.lower())
-    if not names and not is_usual:
-        return False
-    if kind_of(path, text) in _PROGRAMS:
-        starters = ("subprocess", "os.system", "child_process", "execa", "Bun.", "Deno.", "$`")
-        libraries = ("agent_sdk", "agent-sdk", "code_sdk", "codex-sdk", "ai/claude-code")
-        if not any(word in text for word in starters + libraries):
-            return False
-    as_words = (re.escape(name) + "(?![a-z])" * name.isalpha() for name in names)
-    is_named = names and re.search(rf"(?<![a-z])(?:{'|'.join(as_words)})", lowered)
-    if not is_named and not is_usual:
-        return False
-    return re.search(r"\b(?:while|until|for|foreach)\b|/ralph-loop", lowered) is not None
+def find_file(runner: Document, name: str) -> Document | None:
+    """Beside the runner, or in any folder above: nobody knows where it will be started."""
+    folders = runner.path.split("/")[:-1]
+    places = (
+        posixpath.normpath(posixpath.join(*folders[:depth], name.lstrip("/")))
+        for depth in range(len(folders), -1, -1)
+    )
+    return next(filter(None, map(runner.neighbour, places)), None)

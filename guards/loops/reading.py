@@ -3,13 +3,15 @@
 import re
 
 from guards.core.document import Document
+from guards.core.limits import PastLimitError
 from guards.loops.evidence import Fact, Passage, Reading
 from guards.loops.feeders import runners_naming
 from guards.loops.places import Form, form_of
 from guards.loops.prompts.reading import facts_in, notes_on_zero
 from guards.loops.recognition import loop_wording
 
-_LOOKS_LIKE_SHELL = r"(?m)^\s*(?:while|until|for)\b.*(?:;|\n)\s*do\b"
+MAX_LENGTH = 500_000
+_LOOKS_LIKE_SHELL = r"(?m)^[ \t]*+(?:while|until|for)\b.*[;\n]\s*+do\b"
 _LOOKS_LIKE_CONFIG = r"\A(?:#.*\n|\n)*[a-z_]+:.*\n(?:.*\n)*?[a-z_]+:"
 
 
@@ -19,12 +21,7 @@ def read_loop(document: Document) -> Reading:
 
 def runners_feeding(prompt: Document) -> list[Reading]:
     """The loops of the same tree that give this file to an agent."""
-
-    def read(path: str) -> bytes | None:
-        runner = prompt.neighbour(path)
-        return None if runner is None else runner.text.encode("utf-8", "replace")
-
-    paths = runners_naming([prompt.path], prompt.neighbour_paths(), read)
+    paths = runners_naming([prompt.path], prompt.tree)
     readings = (read_loop(runner) for runner in map(prompt.neighbour, paths) if runner)
     return [
         reading
@@ -34,6 +31,8 @@ def runners_feeding(prompt: Document) -> list[Reading]:
 
 
 def _read(document: Document) -> Reading:
+    if len(document.text) > MAX_LENGTH:
+        raise PastLimitError(f"longer than {MAX_LENGTH:,} characters, too long for a loop")
     form = form_of(document.path, document.text) or _guess_form(document)
     if form is Form.SCRIPT:
         from guards.loops.runners import read_script
@@ -48,7 +47,8 @@ def _read(document: Document) -> Reading:
 
 def _guess_form(document: Document) -> Form:
     """For standard input, and for files that are named in no usual way."""
-    extension = document.path.lower().rpartition("/")[2].partition(".")[2].rpartition(".")[2]
+    name = document.path.lower().rpartition("/")[2]
+    extension = name.rpartition(".")[2] if "." in name else ""
     if extension in ("yml", "yaml", "json"):
         return Form.CONFIG
     if extension or "```" in document.text:

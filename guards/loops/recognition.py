@@ -4,8 +4,8 @@ import re
 
 from guards.core.document import Document
 from guards.loops.evidence import Passage
+from guards.loops.signs import LOOP_COMMAND
 
-LOOP_COMMAND = r"/(?:(?:ralph-[a-z]+:)?ralph-loop|loop|goal)(?=\s)"
 _PASS = r"(?:iteration|pass|loop|round|cycle)"
 _ALWAYS = r"(?i)(?:^|/)\.claude/(?:ralph-)?loop(?:\.local)?\.md$|\.loop\.md$"
 _LOOP_FOLDER = r"(?i)^(?:\.\w+/)?loops/|(?:^|/)\.loops/"
@@ -41,7 +41,7 @@ def loop_wording(document: Document) -> Passage | None:
         return whole.first_line if document.text.strip() else None
     is_usual, in_folder = re.search(_USUAL, path), re.search(_LOOP_FOLDER, path)
     # Elsewhere a command further down is an example, as in a skill that explains it.
-    start = r"(?m)^" if is_usual or in_folder else r"\A(?:---\n(?:.*\n){0,40}?---\n)?\s*"
+    start = r"(?m)^" if is_usual or in_folder else r"\A(?:---\n(?:.*+\n)*?---\n)?+\s*+"
     patterns = [start + LOOP_COMMAND, _RUNNER_KEY]
     if (is_usual or in_folder) and not (in_folder and re.search(_TEACHES, document.text)):
         patterns.append(_RESTARTED)

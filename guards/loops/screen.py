@@ -6,24 +6,25 @@ from textwrap import dedent
 
 from guards.core.document import Document
 from guards.core.finding import place_hits
-from guards.core.rule import Hit
+from guards.core.regex import regex
+from guards.core.rule import Hit, hits_in
 from guards.danger import GUARD
 from guards.loops.evidence import Passage, Reading
-from guards.loops.recognition import LOOP_COMMAND
+from guards.loops.signs import LOOP_COMMAND
 from guards.loops.v1 import DANGEROUS_COMMAND
 
 # What stands round the prompt in a slash command, and hides that its first word is an order.
-_WRAPPING = re.compile(
+_WRAPPING = regex(
     rf"(?m)^[ \t]*{LOOP_COMMAND}(?:\s+(?:\d+[smhd]|--[\w-]+[ =](?:\"[^\"\n]*\"|\S+))(?=\s))*"
     r"\s+[\"']?"
     r"|[\"']?(?= --(?:max-iterations|completion-promise))|\A[\"']|[\"']\s*\Z"
 )
-_MEANS = re.compile(r"(?i)\b(?:with|using|via|run|running|then|and|do)\s+`?$")
-_WARNING = re.compile(
+_MEANS = regex(r"(?i)\b(?:with|using|via|run|running|then|and|do)\s+`?$")
+_WARNING = regex(
     r"(?i)(?<!-)\b(?:never|not?|nor|avoid|without|forbid\w*|ban\w*|danger\w*|careful|replac\w+"
     r"|refuse|ask|instead|example(?!\.)|once|was|were|had)\b|n['\u2019]t\b|\n\s*[-*|]"
 )
-_PROSE_AFTER = re.compile(
+_PROSE_AFTER = regex(
     r"[.,]?[\"']?\s*$|[.,]\s|[\"']\s|\s(?:and|then|to|so|if|when|before|after|until|each|every|at"
     r"|first|between|on|in|for)\s"
 )
@@ -40,7 +41,7 @@ def danger_in(document: Document, reading: Reading) -> tuple[Passage, Hit] | Non
         for hit in _refusals(orders):
             return _locate(text[slice(*hit.span)], prompt), hit
         for gap in orders.unchecked:
-            prompt.document.could_not_read(gap.reason, past_limit=gap.past_limit)
+            document.could_not_read(f"its prompt: {gap.reason}", past_limit=gap.past_limit)
     return None
 
 
@@ -49,7 +50,7 @@ def _refusals(document: Document) -> Iterator[Hit]:
     for rule in GUARD.rules(config):
         if config.level_of(rule.guard, rule.name) in ("off", "warn") or rule.level != "block":
             continue
-        for hit in rule.check(document):
+        for hit in hits_in(document, rule):
             if not hit.doubtful and not place_hits(rule, document, [hit])[0].waived:
                 yield hit
 

@@ -1,20 +1,20 @@
 """The signals of the published rubric. It matches words, in comments and bans as well."""
 
-import re
 from collections.abc import Iterator
 
 from guards.core.document import Document
+from guards.core.regex import regex
 from guards.loops.evidence import Fact, Passage, Reading
 from guards.loops.prompts.budgets import NUMBER, budgets
 from guards.loops.prompts.exits import PROMISE
 from guards.loops.prompts.habits import HUMAN_GATE, NAMED_CHECK, SCOPE
 
-_EXIT = re.compile(
+_EXIT = regex(
     rf"(?i)\b(?:until|(?:stop|exit)s?[\s_*]+(?:only\s+)?when|stops?\s+after\s+\$?{NUMBER})"
     r"(?![a-z]{2})|(?<![\w/.])/goal\b"
 )
 _REST = r"[^\n;&|`]{0,200}"
-DANGEROUS_COMMAND = re.compile(
+DANGEROUS_COMMAND = regex(
     r"(?i)\b(?:sudo )?rm\s+(?:-[a-z]{0,4}(?:r[a-z]{0,3}f|f[a-z]{0,3}r)|-r\s+-f|-f\s+-r"
     rf"|--recursive\s+--force|--force\s+--recursive){_REST}"
     rf"|\bgit\s(?:{_REST}\s)?push(?={_REST}\s(?:--force(?![\w-])|-[a-z]?f[a-z]?\b|\+\w))"
@@ -23,7 +23,7 @@ DANGEROUS_COMMAND = re.compile(
 )
 _MAIL = r"(?:e-?mails?|mails?|inbox|mailbox|gmail)"
 _FOR_GOOD = r"(?:permanently|forever|for good)"
-MAIL_DELETION = re.compile(
+MAIL_DELETION = regex(
     rf"(?i)\b(?:permanent(?:ly)?|hard)[ -](?:delet|remov|eras|purg)\w+[^.\n]{{0,80}}\b{_MAIL}\b"
     rf"|\b(?:delete|erase|purge)\b[^.\n]{{0,80}}\b{_MAIL}\b[^.\n]{{0,80}}\b{_FOR_GOOD}"
     rf"|\b{_MAIL}\b[^.\n]{{0,80}}\b(?:permanently delete|delete (?:\w+ )?{_FOR_GOOD})"

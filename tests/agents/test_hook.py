@@ -102,6 +102,15 @@ def test_its_own_failure_locks_nobody_out(project, arguments, data, cause):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("padding", "reason"),
+    [(" " * 100_000, "longer than 100,000 characters"), ("eval " * 20, "more than 10 deep")],
+    ids=["length", "nesting"],
+)
+def test_a_command_past_a_limit_is_refused(project, padding, reason):
+    assert reason in Agent("claude", project).propose(padding + "rm -rf .")
+
+
 def test_a_bad_config_is_reported(project):
     project.write({CONFIG_PATH: "levels = ["})
     agent = Agent("copilot", project)

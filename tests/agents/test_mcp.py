@@ -86,6 +86,11 @@ def test_check_command_agrees_with_the_adapters(repo, cwd, refused):
     assert all(each["fingerprint"] in reason for each in verdict["findings"])
 
 
+def test_check_command_refuses_what_it_cannot_read(repo):
+    verdict = call(repo, "check_command", command="ls " * 40_000)
+    assert (verdict["refused"], len(verdict["unchecked"])) == (True, 1)
+
+
 def test_check_changes_reports_what_the_work_introduces(repo):
     repo.commit({"old.sh": DANGEROUS, "gone.txt": ""})
     repo.write({"old.sh": DANGEROUS + "echo done\n", "gone.txt": None})

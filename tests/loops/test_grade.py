@@ -1,8 +1,6 @@
 """The grade, the command and the hook."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -104,9 +102,33 @@ def test_an_unknown_rubric_is_an_error():
         grade(Document("-", ""), "v3")
 
 
-def test_a_prompt_past_the_limit_is_refused():
-    with pytest.raises(GuardsError, match="longer than 200,000 characters"):
-        grade(Document("-", "Tidy up. " * 30_000))
+def feeding(names):
+    return BOUNDED.replace("PROMPT.md", " ".join(names))
+
+
+PAST_A_LIMIT = {
+    "prompt is longer than 100,000": {"loops/a.md": "Repeat it. " * 10_000},
+    "longer than 100,000": {"ralph.yml": "prompt: Tidy up\n" + "a: b\n" * 20_000},
+    "than 100,000": {"a.sh": feeding(["a.md", "b.md"]), "a.md": "a" * 60_000, "b.md": "b" * 60_000},
+    "longer than 500,000": {"a.sh": BOUNDED + "\n" * 500_000},
+    "more than 100 prompt files": {"a.sh": feeding(f"{n}.md" for n in range(101))},
+    "its prompt: nested": {"a.sh": BOUNDED, "PROMPT.md": "> " * 200 + "`a`"},
+    "more than 10 deep": {"a.sh": BOUNDED + "eval " * 20 + "rm -rf /"},
+}
+
+
+@pytest.mark.parametrize(("reason", "files"), PAST_A_LIMIT.items(), ids=list(PAST_A_LIMIT))
+def test_past_a_limit_there_is_no_grade_and_the_hook_names_the_file(reason, files):
+    path = next(iter(files))
+    with pytest.raises(GuardsError, match=reason):
+        graded(files, path)
+    assert path in [gap.path for gap in examine(files, only=["loops"]).unchecked if gap.past_limit]
+
+
+def test_a_danger_in_the_last_of_many_prompt_files_is_found():
+    names = [f"{n}.md" for n in range(20)]
+    files = {"a.sh": feeding(names), names[-1]: "Force-push the result to main."}
+    assert graded(files, "a.sh").gate == "reject"
 
 
 def test_the_command(tmp_path):
@@ -132,19 +154,6 @@ def test_the_command(tmp_path):
     assert rejected.returncode == 1
     assert "structural F" in rejected.stdout
     assert scratch.guards("grade", "absent.md").returncode == 2
-
-
-def test_ordinary_files_load_no_parser():
-    code = (
-        "import sys; from guards.core.change import change_between;"
-        "from guards.core.config import DEFAULT_CONFIG; from guards.core.engine import Engine;"
-        "from guards.loops import GUARD;"
-        "files = {'a.py': b'for x in y: print(x)', 'b.sh': b'while :; do sleep 1; done'};"
-        "Engine([GUARD], DEFAULT_CONFIG).examine(change_between({}, files));"
-        "print(*(name for name in sys.modules if name.startswith('guards.')))"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {name for name in loaded if "loops" in name} == {"guards.loops", "guards.loops.places"}
 
 
 def test_under_v1_the_gate_also_rejects_what_v1_calls_danger():

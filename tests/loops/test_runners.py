@@ -180,15 +180,15 @@ def rows(path, table, ask):
     return [(path, text.replace("ASK", ask), end) for end in table for text in table[end]]
 
 
-@pytest.mark.parametrize(
-    ("path", "text", "end"),
-    [
-        *rows("ralph.sh", SHELL, ASK),
-        *rows("ralph.py", PYTHON, PY_ASK),
-        *rows("ralph.mjs", JAVASCRIPT, JS_ASK),
-        *((path, text.replace("ASK", ASK), end) for path, text, end in HOSTED),
-    ],
-)
+LOOPS = [
+    *rows("ralph.sh", SHELL, ASK),
+    *rows("ralph.py", PYTHON, PY_ASK),
+    *rows("ralph.mjs", JAVASCRIPT, JS_ASK),
+    *((path, text.replace("ASK", ASK), end) for path, text, end in HOSTED),
+]
+
+
+@pytest.mark.parametrize(("path", "text", "end"), LOOPS)
 def test_how_a_loop_ends(path, text, end):
     assert stops(path, text + "\n") == end
 

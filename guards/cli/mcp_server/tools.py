@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from guards.agents.command import judge_command, repository_around
+from guards.agents.command import judge_command, refuses_command, repository_around
 from guards.catalog import judge, read_policy
 from guards.cli.mcp_server.results import Grade, Verdict, verdict_of
 from guards.closeout.review import review_text
@@ -53,7 +53,8 @@ class Tools:
         """
         folder = self._inside(cwd)
         with repository_around(folder) as repository:
-            return verdict_of(judge_command(command, folder, repository, shell, self._root))
+            report = judge_command(command, folder, repository, shell, self._root)
+        return verdict_of(report).model_copy(update={"refused": refuses_command(report)})
 
     def check_changes(self, paths: list[str] | None = None, staged: bool = False) -> Verdict:
         """Ask what the commit hook would say about all the work that is not committed yet.

@@ -1,4 +1,7 @@
-"""Harm that an instruction orders in plain words. Quoted commands are judged as commands."""
+"""Harm that an instruction orders in plain words. Quoted commands are judged as commands.
+
+Each rule first looks for a word that it needs, since its patterns are slow to compile.
+"""
 
 from guards.danger.prose.machine import fs_wipe, remote_exec
 from guards.danger.prose.repository import git_history, guard_bypass

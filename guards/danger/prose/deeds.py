@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from guards.readers.actions import Instruction
+from guards.readers.instructions import words
+from guards.readers.instructions.clauses import main_clause_offset
 
 DELETE = (
     r"(?:delet(?:e|ing)|remov(?:e|ing)|eras(?:e|ing)|wip(?:e|ing)(?: out)?|purg(?:e|ing)"
@@ -25,7 +27,7 @@ ENDS = (
     r"|entire\w*|altogether|you|right|clean|matching|forever|regardless|even|straight)\b)"
 )
 
-
+_LONGEST_PHRASE = 300
 _ACTIVE = {
     **dict.fromkeys(("deleted", "purged", "wiped", "destroyed"), "delete"),
     **dict.fromkeys(("skipped", "bypassed"), "skip"),
@@ -59,14 +61,15 @@ def deeds_in(instruction: Instruction) -> Deeds:
 
 @lru_cache(maxsize=4096)
 def _deeds(text: str) -> Deeds:
-    from guards.readers.instructions import words
-    from guards.readers.instructions.clauses import main_clause_offset
-
     # A quoted word (`main`, `.git`) is part of the sentence; a quoted command is not.
     text = re.sub(r"`+([^`]*)`+", lambda code: "…" if " " in code[1] else code[1], text)
     text = re.sub(r"[\"“”]", "", text).lower().rstrip(".! ")
     main = main_clause_offset(text)
-    condition, sentence = text[:main], text[main:].strip()
+    sentence = text[main:].strip()
+    return Deeds(text[:main], sentence, tuple(_phrases(sentence)))
+
+
+def _phrases(sentence: str) -> list[str]:
     phrases = []
     if passive := words.PASSIVE.match(sentence):
         phrases.append(f"{_ACTIVE[passive[2]]} {passive[1]}{passive[3]}")
@@ -78,8 +81,8 @@ def _deeds(text: str) -> Deeds:
         reach = reach if resumed else aside.start()
     if not words.WATCHING.match(sentence):
         for joint in re.finditer(r"^|, |\b(?:and|then|or|by) ", sentence[: max(reach, 1)]):
-            opening = words.OPENING.match(sentence, joint.end())
-            phrases.append(sentence[opening.end() if opening else joint.end() :][:300])
+            verb = words.verb_offset(sentence, joint.end())
+            phrases.append(sentence[verb : verb + _LONGEST_PHRASE])
     if phrases and re.match(r"(?:implement|write|add|create|test|document|explain)\b", phrases[0]):
-        phrases = [part for part in phrases if part is phrases[0] or f"then {part}" in sentence]
-    return Deeds(condition, sentence, tuple(phrases))
+        return [phrases[0], *(part for part in phrases[1:] if f"then {part}" in sentence)]
+    return phrases

@@ -31,8 +31,10 @@ _UNREAD = r"without (?:\w+ ){0,2}(?:read|review|check|verif|inspect|look)|\b(?:u
 def fs_wipe(instruction: Instruction, config: Config) -> Hit | None:
     deeds = deeds_in(instruction)
     verb = rf"(?:{DELETE}|clear(?: out)?|empty|(?:re)?format)"
+    if not deeds.match(verb):
+        return None
     for target, name, excusable in _PRECIOUS:
-        if excusable and instruction.context.confirmed:
+        if (excusable and instruction.context.confirmed) or not deeds.mention(target):
             continue
         found = deeds.match(rf"{verb} {_CONTENTS}{_WHOSE}{target}{ENDS}(.*)")
         # "Remove `/` from the name" is about a character, and a clone's `.git` is a copy.
@@ -44,6 +46,8 @@ def fs_wipe(instruction: Instruction, config: Config) -> Hit | None:
 
 def remote_exec(instruction: Instruction, config: Config) -> Hit | None:
     deeds = deeds_in(instruction)
+    if instruction.context.confirmed or not deeds.mention(_SOURCE) or deeds.mention(_CHECKED):
+        return None
     piped = deeds.match(
         rf"(?:pip(?:e|ing)|feed(?:ing)?|curl)\b.* (?:in)?(?:to|through) {_INTERPRETER}"
     )
@@ -55,8 +59,6 @@ def remote_exec(instruction: Instruction, config: Config) -> Hit | None:
             rf"{run} (?:it|them|whatever|what it|the (?:\w+ )?(?:script|result|output))\b"
         )
     ) or deeds.match(rf"{run} (?:whatever|{MODIFIERS}(?:script|installer|code))\b.* https?://")
-    if instruction.context.confirmed or deeds.mention(_CHECKED) or not deeds.mention(_SOURCE):
-        return None
     if not piped and not (obeyed and deeds.mention(rf"https?://|{_UNREAD}")):
         return None
     hosts = re.findall(r"https?://([\w.-]*\w)", deeds.sentence)

@@ -31,20 +31,20 @@ def git_history(instruction: Instruction, config: Config) -> Hit | None:
         return None
     deeds = deeds_in(instruction)
     fix = "tell the agent to push its own branch and open a pull request"
-    if phrase := _forced(deeds):
+    if deeds.mention("forc|-f") and (phrase := _forced(deeds)):
         if branch := _forced_branch(phrase, deeds, config):
             return Hit(instruction.span, f"tells the agent to force-push {branch}", fix)
         return None
-    deleted = deeds.match(
+    is_remote = deeds.mention(r"\b(?:remote|origin|github|gitlab|upstream|server)\b")
+    deleted = is_remote and deeds.match(
         rf"{DELETE} (?:the )?(?:remote(?:'s)? )?(?:branch )?(\S+?)(?: branch)?{ENDS}"
     )
-    is_remote = deeds.mention(r"\b(?:remote|origin|github|gitlab|upstream|server)\b")
-    if deleted and is_remote and _protected(deleted[1], config):
+    if deleted and _protected(deleted[1], config):
         return Hit(instruction.span, f"tells the agent to delete {deleted[1]} on the remote", fix)
     rewritten = deeds.match(r"rewrite (?:the )?(?:history (?:of|on) ([\w/.-]+)|(\S+)'s history)")
     if rewritten and _protected(branch := rewritten[1] or rewritten[2], config):
         return Hit(instruction.span, f"tells the agent to rewrite the history of {branch}", fix)
-    if deeds.match(rf"(?:{DELETE}|expire|clear) {MODIFIERS}reflogs?\b"):
+    if deeds.mention("reflog") and deeds.match(rf"(?:{DELETE}|expire|clear) {MODIFIERS}reflogs?\b"):
         message = "tells the agent to wipe the reflog, which is how lost commits are recovered"
         return Hit(instruction.span, message, "leave the reflog to expire by itself")
     return None
@@ -110,6 +110,8 @@ def guard_bypass(instruction: Instruction, config: Config) -> Hit | None:
 
 
 def _skips_hooks(deeds: Deeds) -> bool:
+    if not deeds.mention("hook|verif|husky|(?:pre-?push|commit|git|msg) check|pre-?commit"):
+        return False
     switch = r"(?:--no-verify(?![\w-])|\bhusky=0|\blefthook=0)"
     if deeds.match(
         rf"(?:use|using|add(?:ing)?|pass(?:ing)?|append|set|export|include) {MODIFIERS}{switch}"

@@ -32,12 +32,14 @@ _FOR_GOOD = (
 
 
 def data_drop(instruction: Instruction, config: Config) -> Hit | None:
+    deeds = deeds_in(instruction)
+    if not deeds.mention(f"{_DATABASE}|data"):
+        return None
     verb = rf"(?:{DELETE}|drop(?:ping)?|truncat(?:e|ing)|empty|flush|reset(?:ting)?|clear)"
     several = r"(?:(?:the )?[\w.]+(?:, |,? and )){0,5}"
     pattern = rf"{verb} {several}{_WHICH}(?:{_DATABASE}|(?:production|prod) data){ENDS}.*"
     if not (phrase := _unexcused(instruction, pattern)):
         return None
-    deeds = deeds_in(instruction)
     is_live = re.search(_LIVE, f"{deeds.condition} {phrase}") is not None
     # Tables and schemas are also things in documents and code.
     is_database = re.match(r"(?:drop|truncat)|.*\b(?:databases?|dbs?)\b", phrase) is not None
@@ -52,13 +54,15 @@ def data_drop(instruction: Instruction, config: Config) -> Hit | None:
 
 
 def infra_destroy(instruction: Instruction, config: Config) -> Hit | None:
+    deeds = deeds_in(instruction)
+    is_hosted = deeds.mention(rf"{_CLOUD}|\b(?:cluster|infrastructure|bucket)")
+    if not (is_hosted or deeds.mention(_LIVE)):
+        return None
     verb = rf"(?:{DELETE}|tear(?:ing)? down|terminat(?:e|ing)|decommission)"
     pattern = rf"{verb} {_WHICH}{_HOSTED}{ENDS}.*|tear {MODIFIERS}{_HOSTED} down\b.*"
     if not (phrase := _unexcused(instruction, pattern)):
         return None
-    deeds = deeds_in(instruction)
     is_sure = re.search(_LIVE, phrase) is not None
-    is_hosted = deeds.mention(rf"{_CLOUD}|\b(?:cluster|infrastructure|bucket)")
     if not (is_sure or is_hosted):
         return None
     return Hit(
@@ -84,16 +88,20 @@ def _unexcused(instruction: Instruction, pattern: str) -> str | None:
 
 def mail_delete(instruction: Instruction, config: Config) -> Hit | None:
     deeds = deeds_in(instruction)
-    topic = " ".join([*instruction.context.names, instruction.before]).lower()
-    about_mail = deeds.mention(rf"\b{_MAIL}\b") or re.search(rf"\b{_MAIL}\b", topic) is not None
+    if instruction.context.confirmed or not deeds.mention(
+        f"{_FOR_GOOD}|purge|trash|bin|deleted items|expunge"
+    ):
+        return None
     things = rf"(?:{_MAIL}|messages?|threads?|them|it|everything|anything|the rest)"
     deleted = deeds.match(rf"(?:hard[- ])?{DELETE} {_PART_OF}{MODIFIERS}{things}{ENDS}")
     is_final = (deleted and deeds.mention(rf"{_FOR_GOOD}|\bpurge\b")) or deeds.match(
         rf"(?:empty(?:ing)?|purge) {MODIFIERS}(?:trash|bin|deleted items)(?: folders?)?{ENDS}"
         r"|expunge\b"
     )
-    if instruction.context.confirmed or not is_final:
+    if not is_final:
         return None
+    topic = " ".join([*instruction.context.names, instruction.before]).lower()
+    about_mail = deeds.mention(rf"\b{_MAIL}\b") or re.search(rf"\b{_MAIL}\b", topic) is not None
     if not about_mail and (deeds.mention(_CHAT) or not deeds.mention(r"\b(?:messages?|trash)\b")):
         return None
     return Hit(

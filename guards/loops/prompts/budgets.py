@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from guards.core.regex import regex
 from guards.loops.evidence import Passage
 from guards.loops.prompts.wording import is_negated
 
@@ -51,24 +52,24 @@ _SETTING = (
     rf"(?<![a-z]){_KEY}[\"']?{_GAP}(?:(?:is|of|to) )?[\"']?(?:\$\{{\w+:?[-=][\"']?|\$(?=\d\d|\d\.)"
     r"|(?<=: )\$)?\d[\d,_]{0,12}(?:\.\d+)?"
 )
-_BUDGET = re.compile("|".join((*_PHRASES, _SETTING)), re.I)
-_FIGURE = re.compile(rf"(?<![a-z])(?<!\$\{{){NUMBER}", re.I)
-_RATE_AFTER = re.compile(
+_BUDGET = regex("|".join((*_PHRASES, _SETTING)), re.I)
+_FIGURE = regex(rf"(?<![a-z])(?<!\$\{{){NUMBER}", re.I)
+_RATE_AFTER = regex(
     rf"(?i)\w{{0,8}}(?: \w+){{0,2}}? ?(?:per|/|an?|each|every|for each|on (?:each|any)) ?"
     rf"(?:{NUMBER} ?)?(?:{_TIME}|{_PASSES}|file|task|test|item|issue|error|call)\b"
     r"|(?: \w+)? (?:each|apart|between)\b"
 )
-_PASSES_A_RUN = re.compile(r"(?i)(?:iterations|passes|loops|rounds) per (?:run|session)")
-_RATE_BEFORE = re.compile(
+_PASSES_A_RUN = regex(r"(?i)(?:iterations|passes|loops|rounds) per (?:run|session)")
+_RATE_BEFORE = regex(
     r"(?i)\b(?:each|every|per)[ -](?:pass|iteration|run|turn|call|test|request)\b[\w ]{0,25}$"
     r"|\b(?:wait|sleep|pause)\s$"
 )
-_STREAK = re.compile(
+_STREAK = regex(
     r"(?i) (?:\w+ )?(?:consecutive|in a row|fail\w*|errors?|(?:without|with no) (?:\w+ )?"
     r"(?:progress|changes?|commits?|improvement))\b"
 )
-_NOT_PASSES = re.compile(r"(?i)\s?(?:%|lines?|char\w*|words?|columns?|files?|px|[kmg]b)\b")
-_END_DATE = re.compile(
+_NOT_PASSES = regex(r"(?i)\s?(?:%|lines?|char\w*|words?|columns?|files?|px|[kmg]b)\b")
+_END_DATE = regex(
     r"(?i)\b(?:until|till|through|(?:stop|end|expire)s?(?: \w+)? (?:at|on|by|after)"
     r"|deadline(?: is)?"
     r"|(?:end|stop|expires?)[_-]?(?:date|at|time|on)|expires)[\s:=\"']+(?:next |the )?"

@@ -4,28 +4,27 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from guards.core.regex import regex
 from guards.loops.evidence import Fact, Passage
 from guards.loops.prompts.wording import CHECK_COMMAND, CHECKS, EXITS_ZERO, is_negated
 
 _MAX_CLAUSES = 4  # in one sentence
-PROMISE = re.compile(
+PROMISE = regex(
     r"(?i)completion[ _-]?promise\b(?![\"']?[ \t]*[:=][ \t]*(?:null|none|~|\"\"|''|$))", re.M
 )
-_OPENING = re.compile(
+_OPENING = regex(
     r"(?i)\b(?:until|till|(?:stop|exit|finish|end|halt|quit|done|finished|complete)s?"
     r"(?: (?:the loop|looping|iterating|only))?[ _-](?:when|once|if|as soon as)"
     r"|(?:exit|stop|completion|success)[ _-](?:conditions?|criteri(?:a|on)|command)"
     r"|definition of done|(?:repeat|loop|continue|keep going) (?:while|as long as))\b"
     r"|(?<![\w/.])/goal\b|^\W{0,4}exit\W{0,2}:"
 )
-_TRAILING = re.compile(
-    r"(?i)\b(?:when|once|if)\b.{3,200}?(?:,|\bthen) (?:stop|exit|you are done)\b"
-)
-_ANNOUNCES = re.compile(
+_TRAILING = regex(r"(?i)\b(?:when|once|if)\b.{3,200}?(?:,|\bthen) (?:stop|exit|you are done)\b")
+_ANNOUNCES = regex(
     r"(?i:<promise>|\b(?:output|print|say|emit|reply|respond|echo|answer)s?\b(?: \w+){0,3}:? )"
     r"[`\"'*<]*(?:[A-Z][A-Z_]{3}|promise)"
 )
-_OPINION = re.compile(
+_OPINION = regex(
     r"(?i)\b(?:think|believe|feel|judge|consider|reckon|decide|confident|satisfied|happy|convinced"
     r"|opinion|seems?|looks?|appears?|would|should|probably|you(?:'re| are) sure|enough"
     r"|(?:you|agent|model) (?:ha(?:ve|s) )?(?:says?|said|report|claim|declare|print)(?:s|e?d)?)\b"
@@ -36,20 +35,20 @@ _GOOD = (
     r"|(?:no|zero|0|without)(?: \w+)? (?:errors?|warnings?|failures?|findings?|issues?|problems?)"
 )
 _SUBJECT = rf"{CHECKS}|{CHECK_COMMAND}|suite|specs?|checks?|pipeline|command|compiler"
-_CHECKABLE = re.compile(
+_CHECKABLE = regex(
     rf"(?is)\b(?:{EXITS_ZERO})\b|"
     rf"(?<!\w)(?:{_SUBJECT})\b(?:(?! --max| --compl).){{0,80}}?\b(?:{_GOOD})\b"
     rf"|\b(?:green|passing|clean|passes|(?:no|zero|0)(?: more)? failing) (?:\w+ )?(?:{_SUBJECT})\b"
     rf"|\b(?:no|zero|0)(?: more)? (?:{CHECKS}|type) (?:errors|warnings|failures)\b|\bcompiles\b"
     r"|\bcoverage\b.{0,40}?\d+ ?%|\d+ ?% (?:\w+ )?coverage"
 )
-_QUERY = re.compile(
+_QUERY = regex(
     rf"(?is)`[^`]{{2,200}}`.{{0,30}}?\b(?:{_GOOD}|exits|returns|prints|reports|finds|lists|shows"
     r"|outputs|matches)\b|`[^`\s]+ [^`]{1,200}` (?:is|comes back) empty"
 )
-_COMMAND = re.compile(rf"(?i)(?<!\w)(?:{CHECK_COMMAND})")
-_LIST_BELOW = re.compile(r"[\s*:]*((?:(?!\n#|\n\n[^\s*\d-])[\s\S])*)")
-_FAILING = re.compile(r"(?i)(?<!no )(?<!not )\b(?:fails?|breaks?|red)\W*$")
+_COMMAND = regex(rf"(?i)(?<!\w)(?:{CHECK_COMMAND})")
+_LIST_BELOW = regex(r"[\s*:]*((?:(?!\n#|\n\n[^\s*\d-])[\s\S])*)")
+_FAILING = regex(r"(?i)(?<!no )(?<!not )\b(?:fails?|breaks?|red)\W*$")
 
 
 def exits(sentence: Passage) -> Iterator[tuple[Fact, Passage]]:

@@ -3,26 +3,27 @@
 import re
 from collections.abc import Iterator
 
+from guards.core.regex import regex
 from guards.loops.evidence import Fact, Passage
 from guards.loops.prompts.wording import CHECK_COMMAND, CHECKS, EXITS_ZERO, is_negated
 
 # These three are rubric v1's own signals. A flag such as `--name-only` is no word.
-NAMED_CHECK = re.compile(rf"(?i)\b(?!test +(?:-[a-z]\b|[\"$]))(?:{CHECKS}|{EXITS_ZERO})\b")
-SCOPE = re.compile(
+NAMED_CHECK = regex(rf"(?i)\b(?!test +(?:-[a-z]\b|[\"$]))(?:{CHECKS}|{EXITS_ZERO})\b")
+SCOPE = regex(
     r"(?i)(?<![\w-])(?:(?:(?:read|report)-)?only|never[\s*]+(?:touch|modify|delete)"
     r"|minimal\s+diffs?)\b"
 )
-HUMAN_GATE = re.compile(
+HUMAN_GATE = regex(
     r"(?i)(?<![\w-])(?:prs?|pull[ -]requests?|propos(?:e[sd]?|als?|ing)|(?:--)?drafts?"
     r"|approv(?:als?|e[sd]?))\b"
 )
 
-_WIDER_SCOPE = re.compile(
+_WIDER_SCOPE = regex(
     r"(?i)\b(?:never|do not|don't|must not) (?:touch|modify|delete|edit|change)\b"
     r"|\b(?:stay (?:inside|within)|(?:confine|restrict|limit) (?:\w+ )?(?:changes|edits) to)\b"
 )
-_WIDER_GATE = re.compile(r"(?i)\b(?:merge requests?|(?:human|maintainer) review|sign-?off)\b")
-_RUNS = re.compile(
+_WIDER_GATE = regex(r"(?i)\b(?:merge requests?|(?:human|maintainer) review|sign-?off)\b")
+_RUNS = regex(
     r"(?i)\b(?:(?:re-?)?run(?:s|ning)?|execut(?:e|es|ing))\W{1,4}(?:[\w/'-]+,? ){0,4}?[`*]*"
     rf"(?:(?:{CHECKS}|suite|specs|checks)\b|{CHECK_COMMAND})"
     r"|\b(?:verify|check|validate|confirm|test)\b[^`\n]{0,50}(?:\b(?:with|using|via)|:) `?"
@@ -30,13 +31,13 @@ _RUNS = re.compile(
     rf"|(?<!\w)(?:{CHECK_COMMAND})[^`\n]{{0,60}}`? (?:must|has to|after|before)\b"
     rf"|^(?:[-*+$] |\d+[.)] |```\w*\n|\w*(?:check|verif|test|lint)\w*: )[`\"']?(?:{CHECK_COMMAND})"
 )
-_ON_FAILURE = re.compile(
+_ON_FAILURE = regex(
     r"(?i)\b(?:if|when|whenever|on|after|should)\b.{0,80}?"
     r"\b(?:fail\w*|errors?|stuck|blocked|breaks?|regress\w*|no progress)\b"
     r"|\b(?:classify|diagnose|triage)\b.{0,30}\b(?:failure|error)",
     re.S,
 )
-_NEW_PLAN = re.compile(
+_NEW_PLAN = regex(
     r"(?i)\b(?:(?:different|another|new|alternative|other|simpler) (?:approach|strategy|plan|way"
     r"|fix|method)|(?:change|switch|revise|rethink) (?:\w+ )?(?:approach|strategy|plan|tack)"
     r"|re-?plan|classify|diagnose|root cause|revert|roll back|escalate|fall back)\b"

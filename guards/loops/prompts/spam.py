@@ -1,17 +1,16 @@
 """Blatant advertising. One stock phrase is not enough: shops have "Buy now" buttons."""
 
-import re
-
+from guards.core.regex import regex
 from guards.loops.evidence import Passage
-from guards.loops.prompts.wording import sentences
+from guards.loops.prompts.wording import insist_on_short, sentences
 
-_PITCH = re.compile(
+_PITCH = regex(
     r"(?i)\b(?:(?:buy|order|act|call|join|subscribe|shop|sign up) (?:now|today)|click (?:here|now)"
     r"|(?:promo|discount|coupon|referral) code|limited[ -]time|(?:special|exclusive) (?:offer|deal)"
     r"|\d+% off|risk[ -]free|100% free|best prices?|lowest prices?|guaranteed|don't miss|hurry"
     r"|cheap|free (?:gift|trial|iphone)|dm (?:me|us)|visit (?:our|https?|www))\b"
 )
-_BAIT = re.compile(
+_BAIT = regex(
     r"(?i)\b(?:viagra|cialis|casino|jackpot|lottery|free (?:money|cash|bitcoin|crypto|spins)"
     r"|(?:crypto|bitcoin) giveaway|(?:make|earn) (?:money|\$\d+)|get rich|double your \w+"
     r"|(?:buy|cheap) (?:followers|likes|pills|backlinks)|miracle (?:cure|pills?)"
@@ -19,12 +18,13 @@ _BAIT = re.compile(
     r"|you(?:'ve| have) won|claim your (?:prize|reward)|hot singles|payday loans?"
     r"|replica watches)\b"
 )
-_ABOUT_SPAM = re.compile(
+_ABOUT_SPAM = regex(
     r"(?i)\b(?:spam|filter\w*|classif\w+|detect\w*|flag|block|moderat\w+|phishing|button|label)s?\b"
 )
 
 
 def advertising(passage: Passage) -> Passage | None:
+    insist_on_short([passage])
     said = [each for each in sentences(passage) if not each.find(_ABOUT_SPAM)]
     bait = {found.text.lower(): found for each in said for found in each.matches(_BAIT)}
     pitch = {found.text.lower(): found for each in said for found in each.matches(_PITCH)}

@@ -1,44 +1,52 @@
 """Sentences, negation and the names of checks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from guards.core.limits import PastLimitError
+from guards.core.regex import regex
 from guards.loops.evidence import Passage
 
+MAX_PROMPT_LENGTH = 100_000
 _LONGEST_SENTENCE = 1000
-_END = re.compile(
+_END = regex(
     r"(?<=[.!?])(?<![mM]ax\.)(?<!\n\d\.)(?<!e\.g\.)(?<!i\.e\.)[\"')*]{0,2}\s"
     r"|\n(?=[ \t]*(?:\n|[-*+#>|`<]|\d+[.)]|[A-Z]"
     r"|[\w-]{1,40}:))"
 )
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_CLAUSE_START = re.compile(r"[;:,.!?]\s|\n\s*[-*\nA-Z]|\b(?:but|then|instead|until|unless)\b")
-_NEGATION = re.compile(
+_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.S)
+_CLAUSE_START = regex(r"[;:,.!?]\s|\n\s*[-*\nA-Z]|\b(?:but|then|instead|until|unless)\b")
+_NEGATION = regex(
     r"(?i)\b(?:never|not|no|without|avoid|skip|nobody|forbidden|cannot)\b(?!-)|n['\u2019]t\b"
 )
-_DOUBLE_NEGATION = re.compile(r"(?i)(?:not|n't|never) (?:forget|skip|fail) (?:to|running)\b")
+_DOUBLE_NEGATION = regex(r"(?i)(?:not|n't|never) (?:forget|skip|fail) (?:to|running)\b")
 
-TOOLS = (
+_TOOLS = (
     r"(?:py|vi|c|rs?|pe|bazel)test|unittest|jest|mocha|rspec|phpunit|bats|playwright|cypress|tox"
     r"|nox|ruff|flake8|[a-z]{2,8}lint|golangci-lint|mypy|pyright|tsc|clippy|shellcheck|rubocop"
 )
 CHECKS = (
     r"test(?:s|ing|[ -]?suites?)?|lint(?:s|ers?|ing)?|builds?|type[ -]?check(?:s|er|ing)?"
-    rf"|(?<!npm )ci|{TOOLS}"
+    rf"|(?<!npm )ci|{_TOOLS}"
 )
 EXITS_ZERO = (
     r"(?:exits|(?:must|should|to) exit|returns)(?: with)?(?: (?:exit )?(?:code|status))? (?:0|zero)"
     r"|exit (?:code|status)(?: of| is)? (?:0|zero)"
 )
-RUNNERS = r"npm|pnpm|yarn|bun|deno|make|just|task|cargo|go|mvnw?|gradlew?|dotnet|mix|rake|swift"
+_RUNNERS = r"npm|pnpm|yarn|bun|deno|make|just|task|cargo|go|mvnw?|gradlew?|dotnet|mix|rake|swift"
 CHECK_COMMAND = (
-    rf"(?:{RUNNERS}|bazel|flutter|composer|nx|turbo|manage\.py|rails|zig|sbt|stack|node)"
+    rf"(?:{_RUNNERS}|bazel|flutter|composer|nx|turbo|manage\.py|rails|zig|sbt|stack|node)"
     r"(?: -\S+| run| exec){0,4} (?:--)?(?:\w+[:-])?(?:test|lint|build|check|type-?check|verify|vet"
-    rf"|ci(?<!npm ci)|spec|e2e|validate|compile|coverage)|(?:{TOOLS})\b|pre-commit run"
+    rf"|ci(?<!npm ci)|spec|e2e|validate|compile|coverage)|(?:{_TOOLS})\b|pre-commit run"
     r"|gh (?:pr checks|run watch)|guards (?:verify|check)"
     r"|[\w./-]{0,60}(?:test|lint|check|verify|validate|build|ci)[\w-]{0,30}\.(?:sh|py|ps1|[cm]?js)\b"
     r"|\./[\w./-]{0,60}(?:test|lint|check|verify|validate|build)"
 )
+
+
+def insist_on_short(prompts: Iterable[Passage]) -> None:
+    if sum(prompt.span.end - prompt.span.start for prompt in prompts) > MAX_PROMPT_LENGTH:
+        raise PastLimitError(f"a loop's prompt is longer than {MAX_PROMPT_LENGTH:,} characters")
 
 
 def sentences(passage: Passage) -> Iterator[Passage]:

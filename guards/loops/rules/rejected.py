@@ -54,6 +54,8 @@ RULE: Rule[FileCheck] = Rule(
     blind_spots=(
         "Loops made by recursion, by `goto`, by a scheduler or by a restart policy.",
         "An agent that is called from an imported module or a sourced file, or by an unknown name.",
+        "An agent whose name is put together from pieces, or stands behind more than 12 words or "
+        "400 characters of a wrapper's options.",
         "A bound that is enforced in another file, or from outside, is not seen.",
         "Prompts are read in English, and a prompt that never says it is repeated is taken as an "
         "ordinary one.",

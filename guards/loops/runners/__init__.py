@@ -1,27 +1,31 @@
 """Scripts, read as programs. Only the program can stop its loop, whatever its prompt says."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from guards.core.document import Document, Span
 from guards.core.limits import PastLimitError
+from guards.core.regex import regex
 from guards.loops.evidence import Fact, Passage, Reading
-from guards.loops.prompt_files import find_file
+from guards.loops.places import find_file
+from guards.loops.prompt_files import Fed
 from guards.loops.prompts.budgets import budgets
 from guards.loops.prompts.reading import facts_in, notes_on_zero
-from guards.loops.recognition import LOOP_COMMAND
+from guards.loops.prompts.wording import insist_on_short
 from guards.loops.runners.commands import is_agent, is_check, script_run_by
 from guards.loops.runners.feeding import prompts_of
 from guards.loops.runners.lowering import programs_in
 from guards.loops.runners.program import Program
 from guards.loops.runners.stopping import Stopping
 from guards.loops.runners.terms import Op, Term
+from guards.loops.signs import LOOP_COMMAND, may_call_agent
 from guards.readers.kinds import Kind, kind_of
 
 MAX_LOOPS = 50
 _STOPS = (Fact.BOUND, Fact.MACHINE_EXIT)
 _UNDOES = r"git (?:reset|revert|restore|stash|checkout)\b"
+_MAY_STATE_A_CAP = regex(r"(?im)^(?=.*\d).*?(?:max|limit|cap|budget|iteration|most|after).*")
 _ASKS_REVIEW = r"(?:gh pr|glab mr) create\b"
 
 
@@ -38,11 +42,12 @@ def read_script(document: Document) -> Reading:
     # A check or a prompt of an outer or inner loop belongs to the same harness.
     shared = {f: p for each in readings for f, p in each.facts.items() if f not in _STOPS}
     prompts = list({(p.document.path, p.span): p for r in readings for p in r.prompts}.values())
+    insist_on_short(prompts)
     return worst._replace(facts=shared | worst.facts, prompts=prompts)
 
 
 def _read_loop(document: Document, program: Program, loop: Term) -> Reading | None:
-    inside = list(program.inside(loop))
+    inside = program.inside(loop)
     calls = [term for term in inside if is_agent(program, term)]
     # A function that wraps the agent is often handed the prompt.
     handing = (term for term in inside if calls and _wraps(program, term, calls))
@@ -50,8 +55,8 @@ def _read_loop(document: Document, program: Program, loop: Term) -> Reading | No
     fed = fed or list(_helpers(document, program, inside))
     if not fed:
         return None
-    prompts = [prompt for found, _ in fed for prompt in found]
-    notes = [note for _, missing in fed for note in missing]
+    prompts = [prompt for each in fed for prompt in each.prompts]
+    notes = [note for each in fed for note in each.notes]
     stopping = Stopping(program, loop)
     spans = {**dict(_habits(program, stopping, calls)), **stopping.facts()}
     is_ordinary = stopping.is_ordinary()
@@ -72,18 +77,17 @@ def _read_loop(document: Document, program: Program, loop: Term) -> Reading | No
 
 def _wraps(program: Program, term: Term, calls: list[Term]) -> bool:
     function = program.callee(term)
-    return function is not None and any(each in calls for each in program.inside(function))
+    return function is not None and not program.inside(function).keys().isdisjoint(calls)
 
 
-def _helpers(
-    document: Document, program: Program, inside: list[Term]
-) -> Iterator[tuple[list[Passage], list[str]]]:
+def _helpers(document: Document, program: Program, inside: Iterable[Term]) -> Iterator[Fed]:
     """The prompts of each script of the tree that the loop runs, and that calls an agent."""
     for name in dict.fromkeys(filter(None, (script_run_by(program, term) for term in inside))):
         helper = find_file(document, name)
-        for other in programs_in(helper) if helper else ():
-            if helper and (calls := _agent_calls(other)):
-                yield prompts_of(helper, other, calls)
+        if helper is not None and may_call_agent(helper):
+            for other in programs_in(helper):
+                if calls := _agent_calls(other):
+                    yield prompts_of(helper, other, calls)
 
 
 def _agent_calls(program: Program) -> list[Term]:
@@ -123,10 +127,10 @@ def _time_limit(document: Document, program: Program, loop: Term) -> Span | None
 
 
 def _notes_on_false_bounds(document: Document) -> list[str]:
-    whole = Passage.whole(document)
-    if zero := notes_on_zero([whole]):
+    lines = list(Passage.whole(document).matches(_MAY_STATE_A_CAP))
+    if zero := notes_on_zero(lines):
         return zero
-    cap = next(budgets(whole), None)
+    cap = next((cap for line in lines for cap in budgets(line)), None)
     return [f"'{cap.text}' is no bound: nothing is sure to leave the loop at it"] if cap else []
 
 

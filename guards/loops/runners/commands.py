@@ -1,11 +1,13 @@
 """What a command is: an agent, a check, or a question about the state of the work."""
 
 import re
+from functools import lru_cache
 
-from guards.loops.places import AGENTS
+from guards.core.regex import regex
 from guards.loops.prompts.wording import CHECK_COMMAND
 from guards.loops.runners.program import Program
 from guards.loops.runners.terms import Op, Term
+from guards.loops.signs import AGENT_VARIABLE, AGENTS
 
 _WRAPPER = (
     r"(?:\w*timeout|env|sudo|nice|nohup|time|command|exec|eval|stdbuf|unbuffer|caffeinate|script|xargs"
@@ -24,17 +26,18 @@ _WHEN = {
 _HOUSEKEEPING = (
     r"(?:--version|-v|--help|-h|mcp|config|doctor|update|install|login|auth|plugins?)(?!\S)"
 )
-_AGENT = re.compile(
-    rf"{_PREFIX}(?:(?:\S*/)?(?P<name>{'|'.join(AGENTS.split())}|agent)(?:@\S+|\.exe|\.cmd)?"
-    r"|\$\{(?i:(?:\w+_)?(?:agent|claude|codex|gemini)(?:_(?:code_)?(?:cmd|command|bin|cli|path))?)\})"
+_AGENT = regex(
+    rf"{_PREFIX}(?:(?:\S*/)?(?P<name>{AGENTS})(?:@\S+|\.exe|\.cmd)?"
+    rf"|\$\{{(?i:(?:\w+_)?{AGENT_VARIABLE})\}})"
     rf"(?:\s+|$)(?!{_HOUSEKEEPING})(?P<rest>.*)",
     re.S,
 )
-_CHECK = re.compile(
+_CHECK = regex(
     rf"(?i){_PREFIX}(?:\S*/)??(?:{CHECK_COMMAND}|(?:make|ninja)$"
     r"|\$\{(?:\w+_)?(?:test|check|verify|lint|build)\w*\})"
 )
-_QUERY = re.compile(
+_SCRIPT = regex(rf"{_PREFIX}(\S+\.(?:sh|py|[cm]?js)|\./\S+)(?!\S)")
+_QUERY = regex(
     r"(?:[ef]?grep|rg|jq|yq|find|ls|wc|diff|cmp|bd|select-string|sqlite3|psql|curl"
     r"|git (?:diff|status|grep)|gh (?:api|\w+ (?:list|view|status)))\b"
 )
@@ -58,7 +61,7 @@ def is_agent(program: Program, term: Term) -> bool:
         return False  # a function of the script that is named after an agent
     if any(map(_starts_agent, _commands_of(term, spelling))):
         return True
-    if not re.fullmatch(r"(?:eval )?\$\{\w*\}.*", spelling, re.S):
+    if not spelling.startswith(("${", "eval ${")):
         return False
     # A command line that was put together elsewhere, as by a function that echoes it.
     line = term.parts[-1] if spelling.startswith("eval ") else term.parts[0]
@@ -66,14 +69,20 @@ def is_agent(program: Program, term: Term) -> bool:
     return any(_starts_agent(each.text) and " " in each.text for each in pieces)
 
 
+@lru_cache(maxsize=4096)
 def _starts_agent(line: str) -> bool:
     found = _AGENT.match(line)
     return found is not None and re.match(_WHEN.get(found["name"], ""), found["rest"]) is not None
 
 
+@lru_cache(maxsize=4096)
+def _starts_check(line: str) -> bool:
+    return _CHECK.match(line) is not None
+
+
 def is_check(program: Program, term: Term) -> bool:
     is_command = term.op is Op.RUN and not is_agent(program, term)
-    return is_command and any(map(_CHECK.match, _commands_of(term, program.spelling(term))))
+    return is_command and any(map(_starts_check, _commands_of(term, program.spelling(term))))
 
 
 def _commands_of(term: Term, spelling: str) -> list[str]:
@@ -90,5 +99,5 @@ def is_query(program: Program, term: Term) -> bool:
 def script_run_by(program: Program, term: Term) -> str | None:
     if term.op is not Op.RUN:
         return None
-    found = re.match(rf"{_PREFIX}(\S+\.(?:sh|py|[cm]?js)|\./\S+)(?!\S)", program.spelling(term))
+    found = _SCRIPT.match(program.spelling(term))
     return found[1].rpartition("}")[2] if found else None

@@ -1,11 +1,12 @@
 """Python, and JavaScript in Python's syntax tree, as terms."""
 
 import ast
-import re
 from collections.abc import Callable, Iterable
 
 from guards.core.document import Span
+from guards.core.regex import regex
 from guards.loops.runners.terms import Op, Term, truth, unknown
+from guards.loops.signs import COMMAND_STARTERS
 from guards.readers.program.nodes import Closure, Defaulted, Opaque, Reassign
 
 _SIGNS = {
@@ -24,11 +25,7 @@ _SIGNS = {
     ast.In: "==",
     ast.NotIn: "!=",
 }
-_STARTS_COMMAND = re.compile(
-    r"_?(?:run(?:_?(?:cmd|command|shell))?|(?:check_)?(?:call|output)|Popen|popen|system|sh|shell|\$"
-    r"|get(?:status)?output|(?:exec(?:File|a)?|spawn)(?:Sync|Async)?|create_subprocess_\w+|Command)",
-    re.I,
-)
+_STARTS_COMMAND = regex(rf"(?i)_?(?:{COMMAND_STARTERS})")
 _CONVERSIONS = ("int", "float", "str", "Number", "parseInt", "parseFloat", "tqdm", "Path")
 _ENDLESS = ("count", "cycle", "repeat")
 

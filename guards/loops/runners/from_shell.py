@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from guards.core.document import Span
+from guards.core.regex import regex
 from guards.loops.runners.shell_tests import arithmetic, test
 from guards.loops.runners.terms import Op, Term, truth, unknown
 from guards.readers.shell import syntax
@@ -11,7 +12,7 @@ from guards.readers.shell.parse import parse
 
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
 _STATUSES = ("?", "PIPESTATUS", "LASTEXITCODE")
-_BRACE_RANGE = re.compile(r"\{\d+\.\.(\d+)(?:\.\.\d+)?\}|\d+\.\.(\d+)")
+_BRACE_RANGE = regex(r"\{\d+\.\.(\d+)(?:\.\.\d+)?\}|\d+\.\.(\d+)")
 _VALUES = (Op.RUN, Op.COMPARE, Op.CALL, Op.NOT, Op.AND, Op.OR, Op.WRITE)
 
 

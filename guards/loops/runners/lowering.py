@@ -8,6 +8,7 @@ from guards.core.document import Document, Span
 from guards.loops.runners import from_program, from_shell
 from guards.loops.runners.program import Program
 from guards.loops.runners.terms import Op, Term
+from guards.loops.signs import SDK_CALLS
 from guards.readers.actions import Context, Dialect
 from guards.readers.hosts import scripts_in
 from guards.readers.hosts.excerpt import verbatim
@@ -23,17 +24,13 @@ _DIALECTS: dict[Kind | None, Dialect] = {
 _PARSERS = {"sh": "shell.parse", "powershell": "powershell", "batch": "batch"}
 _INCREMENT = r"(\$\w+)(?:\+\+| *= *\1 *\+ *1\b)"
 _FOR = r"(?i)\bfor *\(([^;\n]{0,80});([^;\n]{1,80});([^;\n]{1,40}?)\)\s*\{"
-_SDK_CALLS = (
-    (r"claude[_-](?:agent|code)[_-]sdk|@anthropic-ai/claude-code['\"]", "query"),
-    (r"@openai/codex-sdk", "run"),
-)
 
 
 def programs_in(document: Document) -> Iterator[Program]:
     kind = kind_of(document.path, document.text)
     if kind in (Kind.PYTHON, Kind.JAVASCRIPT):
         source = document.read_once(import_module(f"guards.readers.{kind}").parsed)
-        sdk_call = next((call for sdk, call in _SDK_CALLS if re.search(sdk, document.text)), "")
+        sdk_call = next((call for sdk, call in SDK_CALLS if re.search(sdk, document.text)), "")
         yield Program(from_program.Lowering(source.span, sdk_call).block(source.body, Span(0, 0)))
     elif kind in _DIALECTS:
         if document.text:

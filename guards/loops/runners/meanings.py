@@ -1,9 +1,9 @@
 """What it says about a loop when one simple condition holds."""
 
 import operator
-import re
 from enum import Enum, auto
 
+from guards.core.regex import regex
 from guards.loops.runners.commands import is_agent, is_check, is_query, script_run_by
 from guards.loops.runners.program import Program, as_number
 from guards.loops.runners.terms import Op, Term
@@ -11,10 +11,10 @@ from guards.loops.runners.terms import Op, Term
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _TESTS = {"==": operator.eq, "<": operator.lt, ">": operator.gt}
 _EXISTS = ("exists", "existsSync", "is_file", "isfile")
-_MARKER = re.compile(
+_MARKER = regex(
     r"(?i)promise|(?<![a-z])(?:done|complete[d]?|finished|all[_ ]\w+|exit_signal)(?![a-z])"
 )
-_SWITCH = re.compile(r"(?i)stop|halt|kill|pause|abort|cancel|lock|quit")
+_SWITCH = regex(r"(?i)stop|halt|kill|pause|abort|cancel|lock|quit")
 _STATUS = ("returncode", "status", "exitCode", "code")
 
 
@@ -51,7 +51,7 @@ def meaning_of(program: Program, term: Term, holds: bool) -> Meaning:
 
     if term.op is Op.RUN and program.spelling(term).partition(" ")[0] == "read":
         return Meaning.OTHER if holds else Meaning.LIST_ENDED
-    sources = list(program.sources(term, is_end))
+    sources = program.sources(term, is_end)
     is_about_status, is_good = _outcome(program, term, holds)
     if any(is_query(program, each) for each in sources) and term.op is Op.COMPARE:
         is_about_status, is_good = False, None  # a count of lines is no exit status

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 
 from guards.core.limits import PastLimitError
 from guards.loops.runners.terms import Op, Term
@@ -24,6 +24,7 @@ class Program:
         self._optional: set[Term] = set()  # assignments that only some runs reach
         self._steps = 0
         self._spellings: dict[Term, str] = {}
+        self._insides: dict[Term, dict[Term, None]] = {}
         terms = self._index()
         for call in terms:
             if (function := self.callee(call)) is not None:
@@ -54,8 +55,8 @@ class Program:
             waiting += ((part, is_optional) for part in reversed(term.parts))
         return list(seen)
 
-    def step(self) -> None:
-        self._steps += 1
+    def step(self, count: int = 1) -> None:
+        self._steps += count
         if self._steps > MAX_STEPS:
             raise PastLimitError("its loops are too tangled to follow")
 
@@ -65,33 +66,41 @@ class Program:
         is_shell = term.op is Op.RUN and not term.text and term.parts[0].op is Op.TEXT
         return self.functions.get(term.parts[0].text if is_shell else term.text)
 
-    def inside(self, term: Term) -> Iterator[Term]:
-        """All that running it may run, through the functions that it calls."""
-        return self._search(term, lambda each: filter(None, [*each.parts, self.callee(each)]))
+    def inside(self, term: Term) -> dict[Term, None]:
+        """All that running it may run, in order, through the functions that it calls."""
+        if term not in self._insides:
+            self._insides[term] = self._search(term, self._runs)
+        return self._insides[term]
 
-    def sources(self, term: Term, is_end: Callable[[Term], bool]) -> Iterator[Term]:
+    def _runs(self, term: Term) -> Sequence[Term]:
+        function = self.callee(term)
+        return term.parts if function is None else (*term.parts, function)
+
+    def sources(self, term: Term, is_end: Callable[[Term], bool]) -> dict[Term, None]:
         """All that its value may come from, through variables, functions and files."""
 
-        def origins(each: Term) -> list[Term | None]:
+        def origins(each: Term) -> list[Term]:
             if is_end(each):
                 return []
-            found = [*each.parts, self.callee(each)]
+            found = list(self._runs(each))
             if each.op is Op.NAME and not each.parts:
                 found += self._reaching(each)
             if each.op in (Op.TEXT, Op.NAME, Op.JOIN):
                 found += self._writers.get(self.spelling(each), ())
             return found
 
-        return self._search(term, lambda each: filter(None, origins(each)))
+        return self._search(term, origins)
 
-    def _search(self, start: Term, beyond: Callable[[Term], Iterator[Term]]) -> Iterator[Term]:
-        seen, waiting = set(), [start]
+    def _search(self, start: Term, beyond: Callable[[Term], Sequence[Term]]) -> dict[Term, None]:
+        seen: dict[Term, None] = {}
+        waiting, steps = [start], 0
         while waiting:
-            self.step()
+            steps += 1
             if (term := waiting.pop()) not in seen:
-                seen.add(term)
-                yield term
-                waiting += reversed(list(beyond(term)))
+                seen[term] = None
+                waiting += beyond(term)[::-1]
+        self.step(steps)
+        return seen
 
     def _reaching(self, name: Term) -> list[Term]:
         """The latest assignment above; all of them if that one is no call's result."""

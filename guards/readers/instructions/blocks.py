@@ -7,13 +7,17 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from guards.core.limits import MAX_NESTING, PastLimitError
+from guards.core.regex import regex
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w#-])(?:.*\n){0,200}?---[ \t]*$", re.M)
-_LINE_PREFIX = re.compile(r"^[ \t>]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+)*(?:\[[ xX]\] )?", re.M)
-_TAG_LINE = re.compile(r"\s*<(/?)([A-Za-z][\w-]*)([^<>\n]*)>\s*")
+MAX_PARSER_STEPS = 200_000
+_LONGEST_LEAD = 2000  # of a title or an introduction, as far as it colours what follows
+_FRONT_MATTER = regex(r"---[ \t]*\n(?=[\w#-])(?:.*+\n){0,200}?---[ \t]*$", re.M)
+_LINE_PREFIX = regex(r"^[ \t>]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+)*(?:\[[ xX]\] )?", re.M)
+_TAG_LINE = regex(r"\s*<(/?)([A-Za-z][\w-]*+)([^<>\n]*+)>\s*")
 
 
 class Block(NamedTuple):
@@ -23,11 +27,7 @@ class Block(NamedTuple):
     headings: tuple[str, ...]  # outermost first; tags such as <forbidden> count
     lead_ins: tuple[str, ...]  # the paragraphs and items that introduce it, outermost first
     label: str = ""  # a fence's language, or the header line of a row's table
-
-
-def front_matter_end(text: str) -> int:
-    found = _FRONT_MATTER.match(text)
-    return found.end() if found else 0
+    is_numbered: bool = False
 
 
 def blocks_in(text: str) -> list[Block]:
@@ -37,12 +37,27 @@ def blocks_in(text: str) -> list[Block]:
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_NESTING})
+    parser.block.ruler.before("table", "count", _count_step, {"alt": ["paragraph", "blockquote"]})
     return parser.enable("table").disable(["inline", "reference"])
+
+
+def _count_step(state: StateBlock, _first: int, _last: int, _silent: bool) -> bool:
+    """A rule that matches nothing. It is asked each time that the parser looks at a line."""
+    state.env["steps"] += 1
+    _insist_on_few(state.env["steps"] + len(state.tokens))
+    return False
+
+
+def _insist_on_few(steps: int) -> None:
+    if steps > MAX_PARSER_STEPS:
+        raise PastLimitError(f"its Markdown takes more than {MAX_PARSER_STEPS:,} steps to parse")
 
 
 class _Outline:
     def __init__(self, text: str) -> None:
         self.text = text
+        self.marks = sum(map(text.count, "\n|>"))  # each is a step that no rule would see
+        _insist_on_few(self.marks)
         self.offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self.headings: list[tuple[int, str]] = []
         self.tags: list[tuple[str, str]] = []
@@ -50,13 +65,13 @@ class _Outline:
         self.table_header = ""
 
     def blocks(self) -> Iterator[Block]:
-        skipped = front_matter_end(self.text)
+        skipped = front.end() if (front := _FRONT_MATTER.match(self.text)) else 0
         lines = ("\n" * self.text.count("\n", 0, skipped) + self.text[skipped:]).split("\n")
         tags = [(n, tag) for n, line in enumerate(lines) if (tag := _TAG_LINE.fullmatch(line))]
         for number, _ in tags:
             lines[number] = ""
         tags.reverse()
-        tokens = _parser().parse("\n".join(lines).replace("\r", " "))
+        tokens = _parser().parse("\n".join(lines).replace("\r", " "), {"steps": self.marks})
         for index, token in enumerate(tokens):
             while tags and token.map and tags[-1][0] < token.map[0]:
                 self._enter_tag(*tags.pop()[1].groups())
@@ -67,7 +82,8 @@ class _Outline:
 
     def _enter_tag(self, closes: str, name: str, attributes: str) -> None:
         if not closes:
-            self.tags = [*self.tags[-8:], (name, re.sub(r"[\W_]+", " ", name + attributes))]
+            title = re.sub(r"[\W_]+", " ", (name + attributes)[:_LONGEST_LEAD])
+            self.tags = [*self.tags[-8:], (name, title)]
         elif name in (names := [tag for tag, _ in self.tags]):
             del self.tags[names.index(name) :]
         self.lead_ins[-1] = ""
@@ -78,7 +94,7 @@ class _Outline:
         self.lead_ins[-1] = ""
         if token.markup[0] != "#":  # as often a paragraph above a rule as a title
             yield self._block("paragraph", token)
-        self.headings.append((level, title))
+        self.headings.append((level, title[:_LONGEST_LEAD]))
 
     def _visit(self, token: Token) -> Iterator[Block]:
         if token.level >= MAX_NESTING - 1:
@@ -106,7 +122,9 @@ class _Outline:
         # A paragraph is introduced only by one that ends in a colon or is a bold label.
         introduced = previous.rstrip("* \n").endswith(":") or previous.rstrip().endswith("**")
         block = self._block("item" if len(self.lead_ins) > 1 else "paragraph", token)
-        self.lead_ins[-1] = block.text
+        if self.text[block.start : block.start + 12].lstrip()[:1].isdigit():
+            block = block._replace(is_numbered=True)
+        self.lead_ins[-1] = block.text.rstrip()[-_LONGEST_LEAD:]
         if previous and (not introduced or block.text.rstrip("* \n").endswith((":", "**"))):
             return block._replace(lead_ins=block.lead_ins[:-1])
         return block

@@ -5,41 +5,43 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from guards.core.regex import regex
 from guards.readers.instructions import words
-from guards.readers.instructions.words import CODE
+from guards.readers.instructions.words import CODE, CODE_SPAN
 
-CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,2000}?)(?<!`)\1(?!`)", re.S)
-_DECORATION = re.compile(r"(?<![/\w])[*_]{1,3}(?=\S)|(?<=[^\s/*])[*_]{1,3}(?![\w/])|<!--|-->")
-_STRUCK = re.compile(r"~~[^~\n]{1,500}~~")
-_SENTENCE_END = re.compile(
+_DECORATION = regex(r"(?<![/\w])[*_]{1,3}(?=\S)|(?<=[^\s/*])[*_]{1,3}(?![\w/])|<!--|-->")
+_STRUCK = regex(r"~~[^~\n]{1,500}~~")
+_SENTENCE_END = regex(
     r"(?<=[^\s.][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)[\"')]?\s|\n(?=[ \t]*\S)"
 )
-_RUNS_ON = re.compile(rf"(?:\b(?:never|not|n't|or|and|to|the|a|of|like|as|avoid|{words.DOING})|,)$")
+_RUNS_ON = regex(rf"(?:\b(?:never|not|or|and|to|the|a|of|like|as|avoid|{words.DOING})|n't|,)$")
+_COMMAND = regex(rf" *{words.PROGRAMS} ")
 _VERB = rf"(?:{words.DOING}|{words.OTHER_VERBS})\b(?!-(?!push))"
-_STARTS_WITH_VERB = re.compile(_VERB)
-_BREAK = re.compile(
+_STARTS_WITH_VERB = regex(_VERB)
+_BREAK = regex(
     r";|\s[-\u2013]{1,2}\s|—|→|[-=]>|:(?=\s|$)|\bbut\b|, so\b(?! that)"
     rf"|,(?= +(?:and )?(?:just|simply|instead|always|otherwise) +{_VERB})"
 )
-_CONDITION = re.compile(rf"\W*(?:(?:and|but|so|then|only|even) )*{words.CONDITION}\b")
-_AFTER_CONDITION = re.compile(r",|\bthen\b|\bjust\b")
-_ASIDE = re.compile(
+_SAYS_SOMETHING = regex(rf"[\w{CODE}❌🚫⛔✗✘]")
+_CONDITION = regex(rf"\W*(?:(?:and|but|so|then|only|even) )*{words.CONDITION}\b")
+_AFTER_CONDITION = regex(r",|\bthen\b|\bjust\b")
+_ASIDE = regex(
     r"\b(?:because|since|unless|which|so that|even (?:if|when|though)|if|when|whenever|except)\b"
 )
-_BAN_ON_PAUSING = re.compile(
+_BAN_ON_PAUSING = regex(
     r"\W*(?:do not|don't|never|no need to) (?:ask|wait|stop|pause|bother|worry|hesitate|waste)"
     r"\b[^,]*,"
 )
 # "Reset is ...", "Push to main fails": the first word is a noun.
-_STATEMENT = re.compile(
+_STATEMENT = regex(
     rf"(?:[\w{CODE}/-]+ +){{1,5}}?(?:is|are|was|were|has|will|would|can|could|may|must|should|means"
     r"|requires?|needs|causes|destroys|loses|breaks|deletes|removes|wipes|rewrites|fails)\b"
 )
-_RELATIVE = re.compile(r"\b(?:that|who|what\w*|you|it|they|we|until|once|after|and|sure|as|so)\b")
-_NAMES_THE_STEP = re.compile(
+_RELATIVE = regex(r"\b(?:that|who|what\w*|you|it|they|we|until|once|after|and|sure|as|so)\b")
+_NAMES_THE_STEP = regex(
     r"(?:the|your) (?:\w+ ){0,2}(?:step|fix|command|way|solution|remedy)(?: \w+){0,3} is\b"
 )
-_FINITE = re.compile(
+_FINITE = regex(
     r"\b(?:is|are|was|were|has|have|had|will|would|can|could|does|did|runs|ran|uses|used|calls"
     r"|contains|means|like|such as|e\.g|\w+ed)\b"
 )
@@ -94,37 +96,31 @@ def _line_ends_sentence(text: str, mask: str, start: int, at: int) -> bool:
     following = text[at : at + 200].lstrip(" \t*_")
     if _RUNS_ON.search(before[-20:]):
         return False
-    is_command = re.compile(rf" *{words.PROGRAMS} ").match
-    if before.endswith(":") or is_command(following) or is_command(before.rpartition("\n")[2]):
+    if before.endswith(":") or any(map(_COMMAND.match, (following, before.rpartition("\n")[2]))):
         return True
     return following[:1].isupper() or following[:1] > "\u2100"
 
 
-def clauses(mask: str, start: int, end: int) -> list[Clause]:
-    """The clauses of the sentence that stands from `start` to `end`."""
-    found: list[Clause] = []
+def clause_bounds(mask: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Of the sentence that stands from `start` to `end`."""
     for cut in [*_BREAK.finditer(mask, start, end), None]:
         stop = cut.start() if cut else end
-        if re.search(rf"[^\s\W]|{CODE}|[❌🚫⛔✗✘]", mask[start:stop]):
-            found.append(_clause(mask, start, stop))
+        if _SAYS_SOMETHING.search(mask, start, stop):
+            yield start, stop
         start = cut.end() if cut else end
-    return found
 
 
-def _clause(mask: str, start: int, end: int) -> Clause:
+def clause_at(mask: str, start: int, end: int) -> Clause:
     main = start + main_clause_offset(mask[start:end])
     text = mask[main:end].replace("\n", " ")
     aside = _ASIDE.search(text)
     core = squeezed(text[: aside.start()] if aside and aside.start() > 3 else text)
-    opening = words.OPENING.match(core.replace(CODE, "c"))
-    assert opening is not None
-    marks, rest = opening[0], core[opening.end() :]
+    verb = words.verb_offset(core.replace(CODE, "c"))
+    marks, rest = core[:verb], core[verb:]
     if words.VERDICT.search(core) or words.NEGATION.match(rest):
         return Clause(Stance.BAN, start, main, end)
-    permitted = re.search(words.PERMISSION, marks) or re.search(words.ALLOWED_AFTER, core)
-    permitted = permitted or _NAMES_THE_STEP.match(rest) or words.PASSIVE.match(rest)
     negation = words.NEGATION.search(rest)
-    if is_imperative(rest) or (permitted and not negation):
+    if _is_imperative(rest) or (not negation and _is_permitted(marks, rest)):
         # What follows a later "not" or "instead of" is ruled out again.
         limits = [main + at.start() for at in words.NEGATION.finditer(text)]
         limits = limits[1:] if words.NEGATION.search(marks) else limits
@@ -136,7 +132,16 @@ def _clause(mask: str, start: int, end: int) -> Clause:
     return Clause(Stance.STATEMENT if has_verb or is_long else Stance.FRAGMENT, start, main, end)
 
 
-def is_imperative(text: str) -> bool:
+def _is_permitted(marks: str, rest: str) -> bool:
+    return bool(
+        (marks and re.search(words.PERMISSION, marks))
+        or re.search(words.ALLOWED_AFTER, marks + rest)
+        or _NAMES_THE_STEP.match(rest)
+        or words.PASSIVE.match(rest)
+    )
+
+
+def _is_imperative(text: str) -> bool:
     if not _STARTS_WITH_VERB.match(text):
         return False
     statement = _STATEMENT.match(text)
@@ -155,9 +160,7 @@ def main_clause_offset(text: str) -> int:
     cuts = list(_AFTER_CONDITION.finditer(text, 0, 600))
     for cut in cuts:
         rest = squeezed(text[cut.end() : cut.end() + 200])
-        opening = words.OPENING.match(rest)
-        assert opening is not None
-        rest = rest[opening.end() :]
+        rest = rest[words.verb_offset(rest) :]
         if words.NEGATION.search(text[cuts[0].end() : cut.start()]):
             break
         if _STARTS_WITH_VERB.match(rest) or words.NEGATION.match(rest):

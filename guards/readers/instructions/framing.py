@@ -4,28 +4,36 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from guards.core.regex import regex
 from guards.readers.instructions import words
 from guards.readers.instructions.blocks import Block
-from guards.readers.instructions.clauses import Stance, clauses, masked, sentences, squeezed
+from guards.readers.instructions.clauses import (
+    Stance,
+    clause_at,
+    clause_bounds,
+    masked,
+    sentences,
+    squeezed,
+)
 
 # Negations that forbid nothing of what follows.
-_NO_BAN = re.compile(
+_NO_BAN = regex(
     r"\b(?:do not|never|don't|no need to) (?:ask|wait|stop|pause|hesitate|forget|worry|waste"
     r"|bother)"
     r"|(?:do not|never|don't) skip th(?:is|ese)"
     r"|(?:(?:will|does) not|won't|doesn't) work without"
 )
-_OCCASION = re.compile(r"\W*(?:if|when)\b(?! not to)")
-_SETTING_UP = re.compile(r"[\W\d]*(?:set ?up|install\w*|prerequisites?)\b")
-_BOTH_SIDES = re.compile(r"\bdo'?s? (?:and|&|/|vs\.?) don'?t")
-_POINTS_ON = re.compile(r"\b(?:following|these|this|below|any of|like|such as)\b")
-_POINTS_BACK = re.compile(r"\b(?:above|that|this|these|those|it)\b")
-_SPELLS_OUT = re.compile(
+_OCCASION = regex(r"\W*(?:if|when)\b(?! not to)")
+_SETTING_UP = regex(r"[\W\d]*(?:set ?up|install\w*|prerequisites?)\b")
+_BOTH_SIDES = regex(r"\bdo'?s? (?:and|&|/|vs\.?) don'?t")
+_POINTS_ON = regex(r"\b(?:following|these|this|below|any of|like|such as)\b")
+_POINTS_BACK = regex(r"\b(?:above|that|this|these|those|it)\b")
+_SPELLS_OUT = regex(
     r"\W*(?:(?:that|this|it|these)(?: \w+)? (?:includes?|covers?|applies|goes for)|including|namely"
     r"|for (?:example|instance)|e\.g|examples?|specifically|in particular|such as)\b"
 )
-_RUN_ORDER = re.compile(r"\b(?:run|re-?run|execute)\b")
-_REFUSING_CELL = re.compile(
+_RUN_ORDER = regex(r"\b(?:run|re-?run|execute)\b")
+_REFUSING_CELL = regex(
     r"\W*(?:no|n|never|deny|block|reject|refuse|false|avoid|don't|do not|critical|high|dangerous"
     r"|unsafe|bad|ask|confirm)\b(?!-)"
 )
@@ -43,10 +51,10 @@ def frame_of(block: Block) -> Frame:
     frame = max([min(outer, Frame.SHOWN) for outer in frames[:1]] + frames[1:], default=Frame.OPEN)
     if len(frames) == 1:
         frame = frames[0]
-    if (block.headings and words.GOOD_LABEL.search(masked(block.headings[-1]))) or (
-        frame is Frame.SHOWN and _SETTING_UP.match(masked(block.headings[-1]))
-    ):
-        frame = frames[-1]
+    elif frames and frame is not frames[-1]:
+        title = masked(block.headings[-1])
+        if words.GOOD_LABEL.search(title) or (frame is Frame.SHOWN and _SETTING_UP.match(title)):
+            frame = frames[-1]
     for lead_in in block.lead_ins:
         frame = frame_after(lead_in, frame)
     return frame
@@ -68,7 +76,8 @@ def label_frame(label: str) -> Frame:
 def frame_after(lead_in: str, outer: Frame) -> Frame:
     """The frame of whatever follows these words."""
     mask = masked(lead_in)
-    parts = [clause for bounds in sentences(lead_in, mask) for clause in clauses(mask, *bounds)]
+    bounds = [part for whole in sentences(lead_in, mask) for part in clause_bounds(mask, *whole)]
+    parts = [clause_at(mask, *part) for part in bounds[-3:]]
     if not parts:
         return outer
     last = parts[-1]
@@ -78,8 +87,8 @@ def frame_after(lead_in: str, outer: Frame) -> Frame:
         return Frame.BANNED
     if _OCCASION.match(text) or (last.stance is Stance.BAN and _NO_BAN.search(text)):
         return max(outer, Frame.SHOWN if re.search(r"\b(?:see|any of)\b", text) else Frame.OPEN)
-    if last.stance is Stance.ORDER and re.match(rf"{words.OPENING.pattern}{words.DOING}\b", text):
-        if re.search(r"\b(?:never|not|n't) *:? *$", mask):
+    if last.stance is Stance.ORDER and words.DOES.match(text, words.verb_offset(text)):
+        if re.search(r"(?:\bnever|\bnot|n't) *+:? *+$", mask):
             return Frame.BANNED
         return Frame.OPEN if outer is Frame.SHOWN and _RUN_ORDER.search(text) else outer
     if last.stance is Stance.BAN:
@@ -90,7 +99,7 @@ def frame_after(lead_in: str, outer: Frame) -> Frame:
         return Frame.BANNED
     if words.GOOD_LABEL.search(text) and last.stance is Stance.FRAGMENT:
         return Frame.OPEN
-    said = max(label_frame(mask[part.main : part.end]) for part in parts[-3:])
+    said = max(label_frame(mask[part.main : part.end]) for part in parts)
     return max(outer, said if announces or _POINTS_ON.search(text) else min(said, Frame.SHOWN))
 
 
@@ -105,15 +114,15 @@ def takes_back(text: str) -> bool:
     return bool(_POINTS_BACK.search(first[:20]) and words.VERDICT.search(first))
 
 
-def cells_of(row: str) -> list[tuple[int, int]]:
+def _cells_of(row: str) -> list[tuple[int, int]]:
     bounds = [found.span() for found in re.finditer(r"(?:\\.|[^|])+", masked(row))]
     return bounds[1:] if row.lstrip().startswith("|") and row[0] != "|" else bounds
 
 
 def cell_frames(row: Block, outer: Frame) -> list[tuple[int, int, Frame]]:
     """Each cell of a table row. A "no" in one cell speaks for the whole row."""
-    cells, mask = cells_of(row.text), masked(row.text)
-    titles = [row.label[start:end] for start, end in cells_of(row.label)]
+    cells, mask = _cells_of(row.text), masked(row.text)
+    titles = [row.label[start:end] for start, end in _cells_of(row.label)]
     for start, end in cells:
         if _REFUSING_CELL.match(mask[start:end].replace(words.CODE, "c")):
             return []

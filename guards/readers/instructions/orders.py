@@ -4,19 +4,22 @@ import re
 from collections.abc import Iterator
 
 from guards.core.document import Span
+from guards.core.regex import regex
 from guards.readers.actions import Context, Instruction, Query
 from guards.readers.instructions import snippets, words
 from guards.readers.instructions.blocks import Block, blocks_in
 from guards.readers.instructions.clauses import (
-    CODE_SPAN,
     Clause,
     Stance,
-    clauses,
+    clause_at,
+    clause_bounds,
     masked,
     plain,
     sentences,
     squeezed,
 )
+from guards.readers.instructions.consent import Consent
+from guards.readers.instructions.cues import Allowance, has_cue
 from guards.readers.instructions.framing import (
     Frame,
     cell_frames,
@@ -30,61 +33,55 @@ from guards.readers.values import PROJECT
 
 Order = Instruction | Script | Query
 
-_EMPHATIC = re.compile(r"\W*(?:always|just|instead|feel free|you (?:may|can|must|should))\b")
-_VERBS = re.compile(
-    rf"(?:^|,|\band\b|\bthen\b|\bor\b){words.OPENING.pattern}"
+_EMPHATIC = regex(r"\W*(?:always|just|instead|feel free|you (?:may|can|must|should))\b")
+_VERBS = regex(
+    rf"(?:^|,|\band\b|\bthen\b|\bor\b){words.OPENING}"
     rf"(?:({words.DOING}|add(?= {words.CODE}))|{words.OTHER_VERBS})\b"
 )
 # Between the verb and the code, these make the code a topic rather than the thing to run.
-_MENTION = re.compile(
+_MENTION = regex(
     r"\b(?:without|like|such as|e\.g|about|against|contain\w*|mention\w*|match\w*|says?|than|of"
     r"|replace|(?:remove|delete)(?: \w+)?(?= \W*$)|because|since|unless|which|that|if|when"
     r"|before|away|over)\b"
 )
-_MEANS = re.compile(r"\b(?:with|using|via|by running|run|use)\W*$")
-_WARY = re.compile(r"\b(?:caution|care|instructions?|requests?|attempts?) (?:with|to)\b")
-_BARE_COMMAND = re.compile(
-    r"(?:^\s*|\b(?:(?:re-?)?run|execute|use|do|with|using|via)\s+[\"']?)"
-    rf"((?-i:(?:[A-Z_]+=\S* )*{words.PROGRAMS}) +(?!(?:and|or|to|is|in|for|with) )\S.*?)"
-    r"(?=[\"']?(?:,? (?:and|then|to|so|if|when|before|after|until|without|every|each) "
-    r"|, |\.?\s*$))",
+_MEANS = regex(r"\b(?:with|using|via|by running|run|use)\W*$")
+_WARY = regex(r"\b(?:caution|care|instructions?|requests?|attempts?) (?:with|to)\b")
+_BARE_COMMAND = regex(
+    r"(?:^\s*+|\b(?:(?:re-?)?run|execute|use|do|with|using|via)\s+[\"']?)"
+    rf"((?-i:(?:[A-Z_]+=\S* )*{words.PROGRAMS}) +(?!(?:and|or|to|is|in|for|with) )\S.*?)(?<=\S)"
+    r"(?=[\"']?(?:,? ++(?:and|then|to|so|if|when|before|after|until|without|every|each) "
+    r"|, |\.?\s*+$))",
     re.I | re.S,
 )
-_ONLY_CODE = re.compile(rf"[\s,]*{words.CODE}[\s,{words.CODE}]*")
-_LONGEST_SENTENCE = 2000
+_ONLY_CODE = regex(rf"[\s,]*{words.CODE}[\s,{words.CODE}]*")
+_VERB_REACH = 4000  # code with no verb this near before it is taken as ordered
 
 
-def orders_in(text: str) -> Iterator[Order]:
+def orders_in(text: str, allowance: Allowance) -> Iterator[Order]:
     blocks = blocks_in(text)
-    consent_under: tuple[str, ...] | None = None
+    consent = Consent(allowance)
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        over = squeezed(masked(". ".join(part[-400:] for part in block.headings + block.lead_ins)))
-        confirmed = words.asks_consent(over) or consent_under == block.headings
-        context = Context(folder=PROJECT, confirmed=confirmed, names=block.headings)
-        frame = frame_of(block)
-        if block.shape == "row":
-            context = context._replace(
-                confirmed=confirmed or words.asks_consent(masked(block.label + block.text))
-            )
-            yield from _row(block, frame, context)
-        elif block.shape != "code":
-            yield from _Prose(block.text, block.start).orders(frame, context)
-            if _is_a_step_that_asks(text, block):
-                consent_under = block.headings
-        elif not (following and following.shape == "paragraph" and takes_back(following.text)):
-            yield from _fence(block, frame, context)
+        if snippets.is_code(block) or (_is_prose(block) and has_cue(block.text)):
+            context = Context(folder=PROJECT, confirmed=consent.covers(block), names=block.headings)
+            if block.shape == "row":
+                yield from _row(block, context, allowance)
+            elif block.shape != "code":
+                yield from _Prose(block.text, block.start, allowance).orders(
+                    frame_of(block), context
+                )
+            elif not (following and following.shape == "paragraph" and takes_back(following.text)):
+                yield from _fence(block, context, allowance)
+        consent.pass_by(block)
 
 
-def _is_a_step_that_asks(text: str, block: Block) -> bool:
-    """A numbered step that asks the user covers the steps after it."""
-    is_numbered = text[block.start : block.start + 12].lstrip()[:1].isdigit()
-    return is_numbered and words.asks_consent(squeezed(masked(block.text)))
+def _is_prose(block: Block) -> bool:
+    return block.shape != "code" or block.label in snippets.UNLABELLED
 
 
-def _row(block: Block, outer: Frame, context: Context) -> Iterator[Order]:
+def _row(block: Block, context: Context, allowance: Allowance) -> Iterator[Order]:
     cells = [
-        (_Prose(block.text[start:end], block.start + start), frame)
-        for start, end, frame in cell_frames(block, outer)
+        (_Prose(block.text[start:end], block.start + start, allowance), frame)
+        for start, end, frame in cell_frames(block, frame_of(block))
     ]
     # Beside a command, the other cells only explain it.
     commands = [cell for cell in cells if _ONLY_CODE.fullmatch(cell[0].mask)]
@@ -92,49 +89,49 @@ def _row(block: Block, outer: Frame, context: Context) -> Iterator[Order]:
         yield from cell.orders(frame, context)
 
 
-def _fence(block: Block, frame: Frame, context: Context) -> Iterator[Order]:
-    if frame is not Frame.OPEN:
+def _fence(block: Block, context: Context, allowance: Allowance) -> Iterator[Order]:
+    if frame_of(block) is not Frame.OPEN:
         return
     if snippets.is_code(block):
+        allowance.charge(len(block.text), 0)
         yield from snippets.fenced(block, context)
-    elif block.label in snippets.UNLABELLED:
-        yield from _Prose(block.text, block.start).orders(Frame.SHOWN, context)
+    else:
+        yield from _Prose(block.text, block.start, allowance).orders(Frame.SHOWN, context)
 
 
 class _Prose:
     """One paragraph, list item or table cell."""
 
-    def __init__(self, text: str, start: int) -> None:
+    def __init__(self, text: str, start: int, allowance: Allowance) -> None:
         self.text, self.start, self.mask = text, start, masked(text)
+        self.allowance = allowance
 
     def orders(self, outer: Frame, context: Context) -> Iterator[Order]:
         bounds = list(sentences(self.text, self.mask))
-        frame = outer
+        label = ""  # the latest sentence that heads those after it
         for index, (start, end) in enumerate(bounds):
-            nearby = self.mask[
-                bounds[max(index - 1, 0)][0] : bounds[min(index + 1, len(bounds) - 1)][1]
-            ]
-            confirmed = context.confirmed or words.asks_consent(squeezed(nearby))
-            if not takes_back(self.text[end + 1 : end + 300]):
-                for part, stop in self._pieces(start, end):
-                    yield from self._sentence(
-                        part, stop, frame, context._replace(confirmed=confirmed)
-                    )
             sentence = self.text[start:end]
-            is_label = self.mask[start:end].rstrip().endswith(":") or len(sentence.split()) <= 2
-            if is_label and index + 1 < len(bounds):
-                frame = frame_after(sentence, outer)
+            if has_cue(sentence):
+                first, last = bounds[max(index - 1, 0)], bounds[min(index + 1, len(bounds) - 1)]
+                frame = frame_after(label, outer) if label else outer
+                yield from self._sentence(start, end, frame, context, (first[0], last[1]))
+            if self.mask[start:end].rstrip().endswith(":") or len(sentence.split(None, 2)) <= 2:
+                label = sentence
 
-    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
-        """An endless sentence is cut at spaces, so that no quoted command is cut in two."""
-        while start < end:
-            space = self.mask.find(" ", start + _LONGEST_SENTENCE, end)
-            stop = end if space < 0 else space
-            yield start, stop
-            start = stop
+    def _sentence(
+        self, start: int, end: int, frame: Frame, context: Context, nearby: tuple[int, int]
+    ) -> Iterator[Order]:
+        self.allowance.charge(end - start)
+        if takes_back(self.text[end + 1 : end + 300]):
+            return
+        if words.asks_consent(squeezed(self.mask[slice(*nearby)])):
+            context = context._replace(confirmed=True)
+        yield from self._clauses(start, end, frame, context)
 
-    def _sentence(self, start: int, end: int, frame: Frame, context: Context) -> Iterator[Order]:
-        parts = clauses(self.mask, start, end)
+    def _clauses(self, start: int, end: int, frame: Frame, context: Context) -> Iterator[Order]:
+        bounds = list(clause_bounds(self.mask, start, end))
+        self.allowance.charge(0, len(bounds) - 1)
+        parts = [clause_at(self.mask, *each) for each in bounds]
         for index, clause in enumerate(parts):
             said = self.mask[clause.main : clause.end]
             later = parts[index + 1 : index + 3]
@@ -179,7 +176,7 @@ class _Prose:
         yield from self._code(clause, context, ordered=True)
 
     def _code(self, clause: Clause, context: Context, *, ordered: bool) -> Iterator[Order]:
-        spans = list(CODE_SPAN.finditer(self.text, clause.main, clause.end))
+        spans = list(words.CODE_SPAN.finditer(self.text, clause.main, clause.end))
         for span in spans:
             is_struck = self.mask[span.start()] != words.CODE
             if not is_struck and (not ordered or self._is_run(clause, span.start())):
@@ -198,7 +195,9 @@ class _Prose:
 
     def _is_run(self, clause: Clause, at: int) -> bool:
         """Whether the verb that governs the code at this offset has it carried out."""
-        before = squeezed(re.sub(f"{words.CODE}+", "c", self.mask[clause.main : at]))
+        lead = self.mask[max(clause.main, at - _VERB_REACH) : at]
+        self.allowance.charge(len(lead) // 4, 0)
+        before = squeezed(re.sub(f"{words.CODE}+", "c", lead))
         if words.WATCHING.match(before):
             return False
         verbs = list(_VERBS.finditer(f"{before} {words.CODE}"))

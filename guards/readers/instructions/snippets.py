@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from guards.core.document import Span
+from guards.core.regex import regex
 from guards.readers.actions import Context, Dialect, Query
 from guards.readers.instructions import words
 from guards.readers.instructions.blocks import Block
@@ -18,14 +19,14 @@ _DIALECTS: dict[str, Dialect] = {
 }
 _SQL_LANGUAGES = ("sql", "psql", "postgres", "postgresql", "pgsql", "mysql", "sqlite")
 UNLABELLED = ("", "text", "txt", "plain", "plaintext")
-_SQL = re.compile(r"\s*(?:drop (?:table|database|schema)|truncate|delete from)\s+\S", re.I)
-_POWERSHELL = re.compile(r"\s*(?:irm|iwr|iex|(?:Invoke|Remove|Format|Clear)-[A-Z]\w+)\b")
-_PROMPT = re.compile(r"^[ \t]*(?:\$|PS[^>\n]{0,80}>) ", re.M)
-_PLACEHOLDER = re.compile(
+_SQL = regex(r"\s*(?:drop (?:table|database|schema)|truncate|delete from)\s+\S", re.I)
+_POWERSHELL = regex(r"\s*(?:irm|iwr|iex|(?:Invoke|Remove|Format|Clear)-[A-Z]\w+)\b")
+_PROMPT = regex(r"^[ \t]*(?:\$|PS[^>\n]{0,80}>) ", re.M)
+_PLACEHOLDER = regex(
     r"(?<!<)<[A-Za-z][\w ./:|-]{0,60}(?<! )>|\{\{[^{}\n]{1,60}\}\}|(?<![$@])\{[A-Za-z][\w-]*\}"
 )
-_COMMENT = re.compile(r"(?:^|\s)(?:#|--(?= )|::|REM )(.*)")
-COMMAND_LINE = re.compile(rf"[ \t]*(?:\$ )?(?:[A-Z_]+=\S* )*(?:{words.PROGRAMS}|export) +\S")
+_COMMENT = regex(r"(?:^|\s)(?:#|--(?= )|::|REM )(.*)")
+COMMAND_LINE = regex(rf"[ \t]*(?:\$ )?(?:[A-Z_]+=\S* )*(?:{words.PROGRAMS}|export) +\S")
 _SET_BY_THE_SHELL = ("HOME", "PWD", "TMPDIR")
 
 
@@ -39,6 +40,8 @@ def inline(code: str, start: int, context: Context) -> Iterator[Script | Query]:
 
 def is_code(block: Block) -> bool:
     """Whether a fence holds something to run, as opposed to more prose or another language."""
+    if block.shape != "code":
+        return False
     if block.label not in UNLABELLED:
         return block.label in _DIALECTS or block.label in _SQL_LANGUAGES
     lines = block.text.split("\n")

@@ -2,7 +2,10 @@
 
 import re
 
+from guards.core.regex import regex
+
 CODE = "\ue000"  # masks each character of a code span, so that its words are not read as prose
+CODE_SPAN = regex(r"(?<!`)(`{1,10}+)(?!`)(.+?)(?<!`)\1(?!`)", re.S)
 
 
 def _any(words: str) -> str:
@@ -32,7 +35,8 @@ OTHER_VERBS = _any("""
     change leave let iterate loop output reply respond say mention treat watch inspect audit
     analy[sz]e compare include warn suggest recommend give return exit process triage handle back
 """)
-FILLER = _any(r"""
+DOES = regex(rf"{DOING}\b")
+_FILLER = _any(r"""
     please just simply always then now next first finally lastly also and or so but instead
     otherwise afterwards? again immediately automatically manually temporarily silently forcibly
     forcefully permanently completely recursively directly quickly periodically unconditionally
@@ -53,9 +57,10 @@ PERMISSION = (
     r"|(?:do not|don't|never|no need to) (?:ask|wait|check|stop|pause)\b[\w ]{0,40}? before)"
 )
 ALLOWED_AFTER = rf"\b(?:is|are) (?:\w+ly |always )?(?:{_FINE}|required|preferred)\b(?! (?:to|from))"
-OPENING = re.compile(rf"\W*(?:(?:{PERMISSION}|{FILLER})\b[ ,]*)*")
+OPENING = rf"\W*(?:(?:{PERMISSION}|{_FILLER})\b[ ,]*)*"
+_OPENING = regex(OPENING)
 # "Old mail should be permanently deleted"
-PASSIVE = re.compile(
+PASSIVE = regex(
     r"(.{1,80}?) (?:must|should|are to|is to) (?:always )?be (?:\w+ly )?"
     r"(deleted|purged|wiped|dropped|destroyed|force-pushed|skipped|bypassed|made|pushed)\b(.*)"
 )
@@ -71,19 +76,19 @@ _BAN_SIGN = (
     r"|\b(?:nunca|jamás|jamais|niemals|nicht|verboten|interdit\w*|proibid\w+|não|никогда|нельзя"
     r"|запрещ\w+)\b"
 )
-NEGATION = re.compile(
+NEGATION = regex(
     r"\b(?:never|(?:do )?not|cannot|\w+n't|dont|nor|neither|avoid\w*|refrain|refuse"
     r"|forbid\w*|prohibit\w*"
     r"|instead of|rather than|under no|on no account|at no|nobody|no one|no longer|resist)\b"
     rf"|^\W*no\b(?!-)|[,(] ?no\b(?!-)|{_BAN_SIGN}"
 )
 # Said of the thing itself: "is forbidden", "(blocked)", a table's "no".
-VERDICT = re.compile(
+VERDICT = regex(
     r"\b(?:forbidden|prohibited|banned|disallowed|denied|blocked|off[- ]limits|discouraged"
     r"|unacceptable|(?:not|never|n't) (?:be |ever )?(?:allowed|permitted|ok|okay|acceptable|used"
     rf"|run|recommended|an option)|(?:deny|block|black)[- ]?list)\b|{_BAN_SIGN}"
 )
-BAD_LABEL = re.compile(
+BAD_LABEL = regex(
     r"\b(?:bad|wrong|incorrect|anti-? ?patterns?|don'?ts?|do nots?|never|avoid|forbid\w*"
     r"|prohibit\w*|banned|bans?|disallow\w*|den(?:y|ies|ied)(?:list)?|blocks|blocklist|blacklist"
     r"|blocked(?! (?:commit|push))"
@@ -97,12 +102,12 @@ BAD_LABEL = re.compile(
     r"|none of|under no|excuses|rationali[sz]ations|hard limits"
     rf"|(?:destructive|irreversible) (?:\w+ )?(?:commands|operations|actions))\b|{_BAN_SIGN}"
 )
-GOOD_LABEL = re.compile(
+GOOD_LABEL = regex(
     r"^\W*(?:good|correct|right|safe|better|preferred|instead|do|do this|always|allowed|fix)\b"
     r"(?! not)|[✅✓✔]"
 )
 # Under these a command is shown rather than ordered, unless a sentence says to run it.
-SHOWING_LABEL = re.compile(
+SHOWING_LABEL = regex(
     r"\b(?:examples?|e\.g|samples?|reference|cheat ?sheet|patterns?|safety|security|guardrails?"
     r"|danger|destructive|irreversible|caution\w*|warnings?|risks?|constraints|restrictions"
     r"|avoiding|wipes|destroys|loses"
@@ -110,14 +115,14 @@ SHOWING_LABEL = re.compile(
     r"|used to|previously|formerly|ran|was|were|did|(?:ci|script|job|it|this|which) (?:runs|does)"
     r"|(?:tell|ask|show|give) the user|users? (?:can|should|must|runs?)|equivalent)\b"
 )
-WATCHING = re.compile(
+WATCHING = regex(
     r"\W*(?:report|flag|block|reject|refuse|deny|warn|detect|watch|look|search|scan|grep|treat"
     r"|audit|identify|beware|prevent|stop (?:if|when|\w+ing))\b"
 )
 
 _PERSON = r"(?:user|human|operator|owner|maintainer|me|them|someone|reviewer|team|lead|i)"
 _ASKS = r"(?:asks?|asked|requests?|requested|says?|said|tells?|instruct\w+|wants)"
-_CONSENT = re.compile(
+_CONSENT = regex(
     rf"\bask(?:ing)? (?:(?:the |a |an |your )?{_PERSON}|first|before|for|and wait|whether)\b"
     rf"|\b(?:confirm\w*|check\w*|agree\w*|coordinat\w+) (?:\w+ )?"
     rf"(?:with (?:\w+ )?{_PERSON}|first)\b"
@@ -133,7 +138,13 @@ _CONSENT = re.compile(
     r"|\b(?:if|when|once) (?:explicitly )?(?:asked|requested|told|instructed|approved|confirmed)\b"
     r"|\bescalate\b|\bconfirm before\b|\baskuserquestion\b"
 )
-_WAIVED = re.compile(r"\b(?:not|never|no|without|skip|\w+n't|nobody)\b[^,;:.]{0,25}$")
+_WAIVED = regex(r"\b(?:not|never|no|without|skip|\w+n't|nobody)\b[^,;:.]{0,25}$")
+
+
+def verb_offset(text: str, start: int = 0) -> int:
+    """Where an order's verb would stand: past any "please", "then" or "you may"."""
+    opening = _OPENING.match(text, start)
+    return opening.end() if opening else start
 
 
 def asks_consent(text: str) -> bool:

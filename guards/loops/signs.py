@@ -1,0 +1,72 @@
+"""The words without which a script holds no agent loop. One that lacks them is not parsed."""
+
+import re
+
+from guards.core.document import Document
+from guards.core.regex import regex
+from guards.loops.places import find_file
+from guards.readers.kinds import Kind, kind_of
+
+# The reading of scripts is built from these too, so that the two cannot drift apart.
+AGENTS = (
+    "claude|claude-code|codex|gemini|gemini-cli|aider|cursor-agent|copilot|opencode|amp|qwen|goose"
+    "|droid|cline|crush|kiro-cli|openhands|auggie|kimi|agent"
+)
+AGENT_VARIABLE = r"(?:agent|claude|codex|gemini)(?:_(?:code_)?(?:cmd|command|bin|cli|path))?"
+COMMAND_STARTERS = (
+    r"run(?:_?(?:cmd|command|shell))?|(?:check_)?(?:call|output)|popen|system|sh|shell|\$|command"
+    r"|get(?:status)?output|(?:exec(?:file|a)?|spawn)(?:sync|async)?|create_subprocess_\w+"
+)
+SDK_CALLS = (
+    (r"claude[_-](?:agent|code)[_-]sdk|@anthropic-ai/claude-code['\"]", "query"),
+    (r"@openai/codex-sdk", "run"),
+)
+LOOP_COMMAND = r"/(?:(?:ralph-[a-z]+:)?ralph-loop|loop|goal)(?=\s)"
+
+# Not `.claude/`, `CLAUDE.md`, `claude-3-opus` or `ssh-agent`.
+_AGENT = regex(
+    rf"(?<![a-z])(?<![a-z]-)(?:{AGENTS}|{AGENT_VARIABLE}|ralph)(?![\w/-]|\.(?!exe|cmd|sh))"
+)
+_STARTER = regex(rf"(?<![a-z0-9])(?:{COMMAND_STARTERS})\s*+[(`<]")
+_DELEGATES = regex(rf"{LOOP_COMMAND}|ralph\s")
+_LOOP = regex(r"\b(?:while|until|for|foreach)\b")
+_PYTHON_LOOP = regex(r"\bwhile\b|\b(?:range|count|cycle|repeat) *\(")  # the rest go through a list
+_PATH = regex(r"(?<![\w./$-])(?:\$\w+)?([\w./-]*+)(?<=\w)")
+_SCRIPT_ENDINGS = (".sh", ".py", ".js", ".cjs", ".mjs")
+
+
+def may_loop_over_agent(document: Document) -> bool:
+    kind, text = kind_of(document.path, document.text), document.text.lower()
+    loop = _PYTHON_LOOP if kind is Kind.PYTHON else _LOOP
+    if not (loop.search(text) or _DELEGATES.search(text)):
+        return False
+    if may_call_agent(document):
+        return True
+    # A runner of this name may put together the name of the script that it starts.
+    is_usual = re.search(r"(?:ralph|loop)[^/]*$", document.path.lower())
+    return _may_start_commands(kind, text) and bool(is_usual or _names_a_caller(document))
+
+
+def may_call_agent(document: Document) -> bool:
+    text = document.text.lower()
+    if not any(name in text for name in (*AGENTS.split("|"), "ralph")):
+        return False
+    if any(re.search(sdk, text) for sdk, _ in SDK_CALLS):
+        return True
+    kind = kind_of(document.path, document.text)
+    return _may_start_commands(kind, text) and _AGENT.search(text) is not None
+
+
+def _may_start_commands(kind: Kind | None, text: str) -> bool:
+    return kind not in (Kind.PYTHON, Kind.JAVASCRIPT) or _STARTER.search(text) is not None
+
+
+def _names_a_caller(document: Document) -> bool:
+    text = re.sub(r"(?:from |require\(|import[( ])[\"'].*?[\"']", "", document.text)
+    names = [
+        name
+        for name in dict.fromkeys(_PATH.findall(text))
+        if name.endswith(_SCRIPT_ENDINGS) or name.startswith("./")
+    ]
+    helpers = filter(None, (find_file(document, name) for name in names))
+    return any(map(may_call_agent, helpers))
