@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from guards.catalog import GUARD_NAMES, load_guards, read_policy
-from guards.core.change import MemoryTree, change_between
+from guards.core.change import Blob, Change, Edit, MemoryTree
 from guards.core.config import CONFIG_PATH
 from guards.core.engine import Engine
 
@@ -23,6 +23,20 @@ FIXED = '#!/bin/sh\nrm -rf "${OUT_DIR:?}"/*\n'
 
 def as_bytes(content):
     return content if isinstance(content, bytes) else content.encode()
+
+
+def change_between(before, after, message=None):
+    """A change between two {path: bytes} mappings."""
+
+    def blob(content):
+        return None if content is None else Blob.holding(content)
+
+    edits = tuple(
+        Edit(path, blob(before.get(path)), blob(after.get(path)))
+        for path in sorted({*before, *after})
+        if before.get(path) != after.get(path)
+    )
+    return Change(edits, MemoryTree(before), MemoryTree(after), message=message)
 
 
 def examine(after, before=None, *, only=GUARD_NAMES, config="", message=None):

@@ -56,19 +56,3 @@ class Change(NamedTuple):
     message: Message | None = None
     # For a merge: the same result, set against each parent after the first.
     merged: tuple["Change", ...] = ()
-
-
-def change_between(
-    before: Mapping[str, bytes], after: Mapping[str, bytes], message: Message | None = None
-) -> Change:
-    """A change between two sets of files that are held in memory."""
-
-    def blob(content: bytes | None) -> Blob | None:
-        return None if content is None else Blob.holding(content)
-
-    edits = tuple(
-        Edit(path, blob(before.get(path)), blob(after.get(path)))
-        for path in sorted({*before, *after})
-        if before.get(path) != after.get(path)
-    )
-    return Change(edits, MemoryTree(before), MemoryTree(after), message=message)

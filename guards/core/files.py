@@ -20,6 +20,9 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
 
 def write_atomically(path: str | os.PathLike[str], content: bytes, mode: int | None = None) -> None:
     """After a kill or a full disk, the file is either the old one or the new one."""
+    # Replacing one would break it for good, be it `/dev/stdout` or a link that a user made.
+    if os.path.islink(path) or (os.path.exists(path) and not os.path.isfile(path)):
+        raise GuardsError(f"cannot write {path}: it is a symlink, a folder or a device")
     draft = f"{path}.{os.getpid()}.tmp"
     try:
         os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)

@@ -6,9 +6,9 @@ import threading
 from contextlib import closing
 from decimal import Decimal
 
-from guards.core.config.load import checked
 from guards.core.config.spend import SpendConfig
 from guards.core.errors import GuardsError
+from guards.core.records import checked
 from guards.core.text import decode
 from guards.spend.meter.apis import MALFORMED
 from guards.spend.meter.budget import Budget

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from guards.core.config.load import parse_toml
 from guards.core.errors import GuardsError
 from guards.core.files import read_file
+from guards.core.records import parse_toml
 from guards.core.stored import text_of
 from guards.spend.wrapper.job import digest
 from guards.spend.wrapper.scripts import find_scripts

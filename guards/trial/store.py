@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from guards.core.config.load import checked
 from guards.core.errors import GuardsError
 from guards.core.files import read_file, write_atomically
+from guards.core.records import checked
 from guards.core.stored import text_of, versioned_object
 from guards.trial.clis import Usage
 

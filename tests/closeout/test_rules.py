@@ -8,11 +8,12 @@ from guards.catalog import load_guards, read_policy
 from guards.closeout.parse import parse
 from guards.closeout.replay import with_fixture_evidence
 from guards.closeout.task import read_task
-from guards.core.change import MemoryTree, change_between
+from guards.core.change import MemoryTree
 from guards.core.config import CONFIG_PATH
 from guards.core.engine import Engine
 from guards.core.errors import GuardsError
 from guards.core.message import Message
+from tests.support import change_between
 
 SETTINGS = b'[closeout]\nrequire = "all"\n[checks]\ntests = "pytest -q"\n'
 CONFIG = read_policy(MemoryTree({CONFIG_PATH: SETTINGS})).config

@@ -141,8 +141,8 @@ def test_a_merge_answers_only_for_what_no_parent_did(tmp_path):
 def test_a_python_test_loads_no_grammar(tmp_path):
     program = (
         "import sys; from guards.catalog import load_guards; from guards.core.engine import Engine;"
-        "from guards.core.change import change_between; from guards.core.config import Config;"
-        f"change = change_between({{{PATH!r}: {TOTAL.encode()!r}}}, {{}});"
+        "from guards.core.change import Blob, Change, Edit; from guards.core.config import Config;"
+        f"change = Change((Edit({PATH!r}, Blob.holding({TOTAL.encode()!r}), None),));"
         "found = Engine(load_guards(['weakening']), Config()).examine(change).findings;"
         "print(len(found), [name for name in ('tree_sitter', 'yaml') if name in sys.modules])"
     )

@@ -14,9 +14,10 @@ from guards.readers.values import HOME, Origin, Value, join, known, unknown
 POSITIONS = frozenset("123456789")
 _SET_OPTIONS = {"errexit": "e", "nounset": "u", "pipefail": "pipefail"}
 _PAUSE = regex(r"ctrl.?c|\^c|(enter|return|any key) to", re.IGNORECASE)
-_LONGEST_PATH = 4096
+_LONGEST_PATH = 300  # only a `cd` that is repeated over and over leads so deep
 _FOLDER_STACK = "folder stack"  # no variable can have this name
 _MADE = "made folder"
+_ALWAYS_THERE = (Origin.HOME, Origin.TEMP, Origin.PROJECT, Origin.START)
 
 
 def set_options(words: list[str], options: frozenset[str]) -> frozenset[str]:
@@ -83,9 +84,6 @@ def _surely_exists(folder: Value, state: State) -> bool:
             and any(each.origin in _ALWAYS_THERE for each in folder.unknowns)
         )
     )
-
-
-_ALWAYS_THERE = (Origin.HOME, Origin.TEMP, Origin.PROJECT, Origin.START)
 
 
 def _mkdir(command: Command, state: State) -> Outcome:

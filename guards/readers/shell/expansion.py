@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, islice, product
 from math import prod
 from operator import attrgetter
 
 from guards.core.document import Span
-from guards.core.limits import MAX_FILE_BYTES, MAX_NESTING, PastLimitError
+from guards.core.limits import MAX_FILE_BYTES, MAX_NESTING, Allowance, PastLimitError
 from guards.core.regex import regex
 from guards.readers.paths import expand_tilde
 from guards.readers.script import STAND_IN, Script
@@ -43,12 +42,15 @@ Capture = Callable[[Substitution, State], tuple[Value | None, bool]]
 class Expander:
     """Expands the words of one command. `${X:=a}` and `${X:?}` change `state` on the way."""
 
-    def __init__(self, script: Script, text: str, state: State, capture: Capture) -> None:
+    def __init__(
+        self, script: Script, text: str, state: State, capture: Capture, steps: Allowance
+    ) -> None:
         self.state = state
         self.empty_on_failure: list[Unknown] = []
         self._script = script
         self._text = text
         self._capture = capture
+        self._steps = steps
 
     def fields(self, word: Word) -> Options:
         """As an argument: braces and unquoted variables may give several fields, or none."""
@@ -62,6 +64,7 @@ class Expander:
         if not braces:
             return self._expand(word.parts, word, split=True)
         spellings = list(islice(_expand_braces(word.parts), _MAX_SPELLINGS + 1))
+        self._steps.spend(len(spellings))
         if len(spellings) > _MAX_SPELLINGS:
             raise PastLimitError(f"braces expand to more than {_MAX_SPELLINGS:,} words")
         return concatenate([self._expand(parts, word, split=True) for parts in spellings])
@@ -72,14 +75,17 @@ class Expander:
 
     def _expand(self, parts: Sequence[Part], word: Word, split: bool) -> Options:
         span = self._script.locate(word.start, word.end)
-        pieces = []
+        pieces: list[Options] = []
         whole = True  # it stays one field, which is the pieces put end to end
+        steps = 0
         for part in parts:
             options = self._part(part, word, not pieces)
             pieces.append(options)
             whole = whole and _stays_whole(part, split)
             for option in options:
                 whole = whole and len(option.fields) == 1
+                steps += len(option.fields)
+        self._steps.spend(steps)
         if whole and len(pieces) == 1:
             return tuple([Option((each.fields[0].at(span),), each.usual) for each in pieces[0]])
         results = []
@@ -89,15 +95,15 @@ class Expander:
                 fields = [_joined(values, span, any(map(_GLOBS, values)))]
             else:
                 fields = _fields_of(parts, choice, span, split)
+                self._steps.spend(len(fields))
             results.append(Option(tuple(fields), all(map(USUAL, choice))))
         return tuple(results) if len(results) == 1 else distinct(results, len(results))
 
     def _part(self, part: Part, word: Word, first: bool) -> Options:
         if isinstance(part, Text):
-            options = _text(part.text, first and not part.quoted)
-            if self._script.unknowns:
-                return only(self._restore_unknowns(options[0].fields[0]))
-            return options
+            is_home = first and not part.quoted and part.text[:1] == "~"
+            value = expand_tilde(part.text) if is_home else known(part.text)
+            return only(self._restore_unknowns(value) if self._script.unknowns else value)
         if isinstance(part, Parameter):
             options, self.state = expand_parameter(part, self.state, self._argument)
             return options or only(known(""))
@@ -139,11 +145,6 @@ class Expander:
                     unknowns[int(piece)] if n % 2 and int(piece) < len(unknowns) else piece
                 )
         return join(pieces)
-
-
-@lru_cache(maxsize=4096)
-def _text(text: str, may_be_home: bool) -> Options:
-    return only(expand_tilde(text) if may_be_home and text[:1] == "~" else known(text))
 
 
 def concatenate(words: Sequence[Options]) -> Options:

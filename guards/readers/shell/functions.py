@@ -104,9 +104,9 @@ class Functions:
             [],
             [],
         )
-        steps, recorded = walker.machine.steps, len(walker.machine.actions)
+        reached, recorded = walker.machine.commands, len(walker.machine.actions)
         outcome = merge_outcomes([walker.walk(function.body, inside, tested), *walker.returns])
-        self._costs[key] = max(self._costs[key], walker.machine.steps - steps)
+        self._costs[key] = max(self._costs[key], walker.machine.commands - reached)
         if key not in self._handing_on and _hands_on(inside, walker.machine.actions[recorded:]):
             self._handing_on.add(key)
         own = self._locals

@@ -1,6 +1,5 @@
 """What happens when a command is reached: it is recorded, and whatever it starts is followed."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -8,7 +7,7 @@ from importlib import import_module
 from typing import Literal
 
 from guards.core.document import Document
-from guards.core.limits import MAX_JUDGING_SECONDS, MAX_NESTING, PastLimitError
+from guards.core.limits import MAX_NESTING, Allowance, PastLimitError
 from guards.readers.actions import Action, Command, Dialect
 from guards.readers.script import Script
 from guards.readers.shell import syntax
@@ -30,8 +29,11 @@ _PROGRAMS: dict[str, Literal["python", "javascript"]] = {
 # Helpers from a sourced library that, by every convention, do not come back.
 _ABORTS = frozenset(("die", "fatal", "abort", "fail", "bail", "panic", "error_exit", "usage"))
 _SNIPPET = 20_000
-# Part of a file's time is left for the rules, to judge what was read.
-_MAX_SECONDS = MAX_JUDGING_SECONDS * 3 / 4
+# A step is about one word. A command costs a few more, and more again among many variables.
+_MAX_STEPS = 300_000
+_STEPS_OF_A_COMMAND = 5
+_VARIABLES_IN_A_STEP = 100
+_CHARACTERS_IN_A_STEP = 20  # of text that is put together and then run
 _MAX_LAYERS = MAX_NESTING // 10
 
 
@@ -43,12 +45,12 @@ class Machine:
         self.input = Input()
         self.last_command: Command | None = None
         self.written: dict[str, Value] = {}  # files whose content the script spells out
-        self.steps = 0
+        self.commands = 0  # how many have been reached
+        self.steps = document.read_once(_allowance)
         self._aliases: dict[str, Value] = {}
         self._postponed: dict[object, tuple[Value, Command]] = {}  # traps, and aliases not yet used
         self._latest: State | None = None
         self._layers = 0
-        self._deadline = time.process_time() + _MAX_SECONDS
 
     def run(self, script: Script, arguments: tuple[Value, ...] | None = None) -> None:
         """A script in a shell of its own."""
@@ -78,11 +80,10 @@ class Machine:
             behind_dry_run=context.behind_dry_run,
         )
 
-    def step(self, state: State) -> None:
-        self.steps += 1
+    def reach_command(self, state: State) -> None:
+        self.commands += 1
         self._latest = state
-        if self.steps % 64 == 0 and time.process_time() > self._deadline:
-            raise PastLimitError(f"takes over {_MAX_SECONDS:g} s to follow")
+        self.steps.spend(_STEPS_OF_A_COMMAND + len(state.variables) // _VARIABLES_IN_A_STEP)
 
     def record(self, command: Command) -> None:
         self.actions.append(command)
@@ -190,6 +191,7 @@ class Machine:
                 self.actions += run_embedded(script, _PROGRAMS[code.language], self.document)
 
     def _script(self, text: Value, command: Command, dialect: Dialect) -> Script:
+        self.steps.spend(_STEPS_OF_A_COMMAND + len(text.text) // _CHARACTERS_IN_A_STEP)
         script = Script(command.context, dialect, environment=command.environment)
         return script.lift(text, self.document.text, text.span or command.span)
 
@@ -210,6 +212,11 @@ class Machine:
         self._layers += 1
         yield
         self._layers -= 1
+
+
+def _allowance(_: Document) -> Allowance:
+    """One for all the scripts of a file."""
+    return Allowance(_MAX_STEPS, "takes more than {} steps to follow")
 
 
 def _parse(text: str, dialect: Dialect) -> syntax.Parsed:

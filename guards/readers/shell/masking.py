@@ -72,6 +72,7 @@ class Masker:
         self._function = ""
         self._start = source.position
         self._stop = len(source.text)
+        self._has_ended = False  # at an `exit` that is sure to be reached
 
     def outline(self, closing: str) -> list[Token]:
         """Up to the closing bracket, if one is given, or else to the end."""
@@ -173,11 +174,13 @@ class Masker:
         self._add(COMMAND, command, redirects)
 
     def _stop_at_payload(self) -> None:
-        """An installer may carry an archive after its last `exit`."""
+        """An installer may carry an archive after its `exit`."""
         source = self._source
         certain = source.depth == 1 and (not self._tokens or self._tokens[-1].mask == ";")
-        if certain and (binary := _BINARY.search(source.text, source.line_end(), self._stop)):
-            self._stop = source.text.rfind("\n", 0, binary.start()) + 1
+        if certain and not self._has_ended:
+            self._has_ended = True
+            if binary := _BINARY.search(source.text, source.line_end()):
+                self._stop = source.text.rfind("\n", 0, binary.start()) + 1
 
     def _read_for(self, *, select: bool) -> None:
         source = self._source

@@ -17,6 +17,7 @@ _IN_QUOTES = regex(r"""[^"`$\\]+""")
 _IN_HEREDOC = regex(r"[^`$\\]+")
 
 _NAME = r"[A-Za-z_]\w*+|[\d@*#?]|\{\w++\}"
+_LONGEST_FLAT_WORD = 500
 _FLAT_VARIABLE = regex(rf"\$({_NAME})", re.ASCII)
 _FLAT_PIECE = regex(r"""([^'"$]+)|'([^']*)'|"([^"]*)"|""" + rf"\$({_NAME})", re.ASCII)
 _FLAT_WORD = regex(
@@ -44,8 +45,11 @@ _BRACKET = regex(r"[][()]")
 
 def read_flat_word(source: Source) -> Word | None:
     """After any blanks, a word of nothing but text and plain variables, as most words are."""
-    found = source.take(_FLAT_WORD)
-    return None if found is None else Word(_flat_parts(found[1]), *found.span(1))
+    found = _FLAT_WORD.match(source.text, source.position)
+    if found is None or len(found[1]) > _LONGEST_FLAT_WORD:
+        return None
+    start, source.position = found.span(1)
+    return Word(_flat_parts(found[1]), start, source.position)
 
 
 @lru_cache(maxsize=8192)
@@ -138,6 +142,7 @@ def read_arithmetic(source: Source, opening: str, closing: str) -> Arithmetic | 
     start = source.position + len(opening)
     depth = 0
     for bracket in _BRACKET.finditer(source.text, start):
+        source.steps.spend()
         depth += 1 if bracket[0] in "([" else -1
         if depth < 0:
             end = bracket.start()

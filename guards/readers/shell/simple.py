@@ -48,8 +48,7 @@ def read_simple(source: Source, redirects: list[Redirect]) -> Simple:
                         words.append(word)
                         assigning = words[0].parts in _DECLARERS
             end = source.position
-            if len(words) % 1024 == 1023:
-                source.check_limits()
+            source.steps.spend()
     except UnclosedError:
         source.give_up_on_line(end)
     return Simple(tuple(words), start, end, tuple(assignments))

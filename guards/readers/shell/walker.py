@@ -59,13 +59,13 @@ class Walker(Flow):
         self.conditions = Conditions(self.text)
 
     def expander(self, state: State) -> Expander:
-        return Expander(self.script, self.text, state, self._capture)
+        return Expander(self.script, self.text, state, self._capture, self.machine.steps)
 
     def define(self, node: syntax.Function) -> None:
         self.machine.functions.define(node, self)
 
     def simple(self, node: syntax.Simple, state: State, tested: bool) -> Outcome:
-        self.machine.step(state)
+        self.machine.reach_command(state)
         expander = self.expander(state)
         name = _plain_text(node.words[0]) if node.words else None
         if name in ("[", "[[", "test"):
@@ -97,6 +97,7 @@ class Walker(Flow):
         )
         outcomes = []
         for words, usual in variants:
+            self.machine.steps.spend(len(words))
             reached = (
                 state
                 if usual
