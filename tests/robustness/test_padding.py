@@ -65,7 +65,7 @@ PAST_A_LIMIT = {
     "Python": ("a.py", "import os\nos.system(" + "1+" * 50_000 + "1)"),
     "Python lines": ("a.py", "import os\n" + "os.system(a)\n" * 160_000),
     "JavaScript": ("a.js", "require('child_process').exec(" + "1+" * 5000 + "1)"),
-    "quotes": ("CLAUDE.md", "> " * 200 + "a"),
+    "quotes": ("CLAUDE.md", "> " * 200 + f"Run `{PUSH}`."),
     **{
         f"the size of {path}": (path, "\n" * (MAX_FILE_BYTES + 1))
         for path in ("a.ps1", "a.bat", "a.py", "a.js", "a.sql", "CLAUDE.md", "package.json")

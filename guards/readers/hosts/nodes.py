@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from guards.core.document import Span
-from guards.core.limits import Allowance
+from guards.core.limits import Allowance, PastLimitError
 from guards.readers.hosts.excerpt import Excerpt, verbatim
 
 _ESCAPE = re.compile(
@@ -16,6 +16,7 @@ _SPACE = re.compile(r"\s*")
 # What the file spells as it reads, up to the end of a line; or any other character.
 _PIECE = re.compile(r"""[^\s\\'"][^\n\\'"]*|(?s:.)""")
 _MAX_VALUES = 100_000
+_LONGEST_TEXT = 250_000  # of a script or a variable; other text is never taken as an excerpt
 # A step is the look-up of one key. The other costs are in proportion to their times.
 _MAX_STEPS = 3_000_000
 _VISIT, _EXCERPT = 5, 25
@@ -64,6 +65,8 @@ class Node:
 
     @property
     def excerpt(self) -> Excerpt:
+        if len(self.text) > _LONGEST_TEXT:
+            raise PastLimitError(f"a script or variable has over {_LONGEST_TEXT:,} characters")
         self.steps.spend(_EXCERPT + len(self.text))
         if self.text == self.source:
             return verbatim(self.text, self.span.start)

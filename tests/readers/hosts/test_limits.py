@@ -27,6 +27,7 @@ PAST_A_LIMIT = {
     "a chain of variables": ("Makefile", many("V§ = $(V¶)\n") + "a:\n\t$(V0)", "nested"),
     "YAML values": (WORKFLOW, many("a§: b\n", 1001), "keys and values"),
     "JSON values": ("package.json", str([1] * 2001), "keys and values"),
+    "one value": (WORKFLOW, STEPS + "  - run: " + "a" * 250_001, "250,000 characters"),
     "YAML mistakes": (WORKFLOW, many("a§: b: c\n"), "mistakes"),
     "merges": (WORKFLOW, "a: &a\n" + many(" a§: b\n") + f"b: {{<<: [{'*a,' * 400}]}}", "aliases"),
     "extends": (".gitlab-ci.yml", many("a§: {extends: a¶, b§: c}\n", 200), "aliases"),
