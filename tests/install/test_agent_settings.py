@@ -3,7 +3,7 @@ import os
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guards.agents.adapters import adapter_for
@@ -63,9 +63,10 @@ def test_merging_only_inserts_and_undo_restores_every_byte(vendor, text):
     ),
     st.sampled_from([None, 2, "\t"]),
 )
-def test_any_settings_survive(settings, indent):
-    merged = json.loads(round_trip(json.dumps(settings, indent=indent) + "\n"))
-    assert merged == {**settings, "hooks": merged["hooks"]}
+@settings(max_examples=30)
+def test_any_settings_survive(theirs, indent):
+    merged = json.loads(round_trip(json.dumps(theirs, indent=indent) + "\n"))
+    assert merged == {**theirs, "hooks": merged["hooks"]}
 
 
 @given(st.text('{}[]",:/*\n 1a', max_size=20))

@@ -108,6 +108,7 @@ def test_it_ends_with_the_history_and_a_command_that_accepts_old_findings(repo):
     assert_passes(repo.run("pre-commit", "run", "--all-files"))
 
 
+@pytest.mark.usefixtures("no_runner")  # for the commit stages
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
 @pytest.mark.parametrize("runner_first", [True, False])
 def test_the_push_hook_sees_every_ref_next_to_a_runner(repo, runner, runner_first):
@@ -147,6 +148,13 @@ def test_a_worktree_is_guarded_even_on_a_branch_without_the_config(repo):
     assert not (repo.path / RUNNER_CONFIG).exists()
     assert_guarded(repo)
     assert_refused_once(commit(linked, {"clean.sh": DANGEROUS}))
+
+
+def test_a_repeat_does_not_take_our_own_scripts_for_a_runner(repo):
+    init_natively(repo)
+    before = state(repo)
+    assert "already set up" in init(repo)
+    assert state(repo) == before
 
 
 def test_native_hooks_stand_aside_for_a_runner_that_comes_later(repo):

@@ -82,7 +82,9 @@ def test_a_conflicted_merge_answers_only_for_what_no_parent_had(repo, runner):
     assert_passes(commit(repo, {"calm.sh": FIXED}))
 
 
-@pytest.mark.parametrize("name", ["--help", "--only", "--staged", "-rf", "résumé v2"])
-def test_a_file_name_is_never_an_option(repo, name):
+def test_a_file_name_is_never_an_option(repo):
     configure(repo, "pre-commit")
-    assert_refused_once(commit(repo, {name: DANGEROUS}))
+    assert_refused_once(commit(repo, {"--help": DANGEROUS}))
+    for name in ("--only", "--staged", "-rf", "résumé v2"):
+        repo.write({name: DANGEROUS})
+        assert_refused_once(repo.guards("hook", "pre-commit", name), f"danger/fs-wipe  {name}:")
