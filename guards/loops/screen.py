@@ -6,6 +6,7 @@ from textwrap import dedent
 
 from guards.core.document import Document
 from guards.core.finding import place_hits
+from guards.core.limits import PastLimitError
 from guards.core.regex import regex
 from guards.core.rule import Hit, hits_in
 from guards.danger import GUARD
@@ -13,6 +14,7 @@ from guards.loops.evidence import Passage, Reading
 from guards.loops.signs import LOOP_COMMAND
 from guards.loops.v1 import DANGEROUS_COMMAND
 
+MAX_PROMPTS = 1000
 # What stands round the prompt in a slash command, and hides that its first word is an order.
 _WRAPPING = regex(
     rf"(?m)^[ \t]*{LOOP_COMMAND}(?:\s+(?:\d+[smhd]|--[\w-]+[ =](?:\"[^\"\n]*\"|\S+))(?=\s))*"
@@ -32,6 +34,8 @@ _PROSE_AFTER = regex(
 
 def danger_in(document: Document, reading: Reading) -> tuple[Passage, Hit] | None:
     """The first harm that the danger guard would be sure of."""
+    if len(reading.prompts) > MAX_PROMPTS:
+        raise PastLimitError(f"a loop has more than {MAX_PROMPTS:,} prompts")
     if reading.is_script:
         for hit in _refusals(document):
             return Passage(document, hit.span), hit

@@ -23,49 +23,56 @@ SDK_CALLS = (
 )
 LOOP_COMMAND = r"/(?:(?:ralph-[a-z]+:)?ralph-loop|loop|goal)(?=\s)"
 
-# Not `.claude/`, `CLAUDE.md`, `claude-3-opus` or `ssh-agent`.
+_NAMES = (*AGENTS.split("|"), "ralph")
+# Not `.claude/`, `CLAUDE.md`, `claude-3-opus`, `ssh-agent` or `from aider import`.
 _AGENT = regex(
-    rf"(?<![a-z])(?<![a-z]-)(?:{AGENTS}|{AGENT_VARIABLE}|ralph)(?![\w/-]|\.(?!exe|cmd|sh))"
+    rf"(?<![a-z])(?<![a-z]-)(?:{AGENTS}|{AGENT_VARIABLE}|ralph)"
+    r"(?![\w/-]|\.(?!exe|cmd|sh)| import )"
 )
 _STARTER = regex(rf"(?<![a-z0-9])(?:{COMMAND_STARTERS})\s*+[(`<]")
 _DELEGATES = regex(rf"{LOOP_COMMAND}|ralph\s")
 _LOOP = regex(r"\b(?:while|until|for|foreach)\b")
 _PYTHON_LOOP = regex(r"\bwhile\b|\b(?:range|count|cycle|repeat) *\(")  # the rest go through a list
 _PATH = regex(r"(?<![\w./$-])(?:\$\w+)?([\w./-]*+)(?<=\w)")
+_PROGRAMS = (Kind.PYTHON, Kind.JAVASCRIPT)
 _SCRIPT_ENDINGS = (".sh", ".py", ".js", ".cjs", ".mjs")
 
 
 def may_loop_over_agent(document: Document) -> bool:
     kind, text = kind_of(document.path, document.text), document.text.lower()
+    # A runner of this name may put together the name of the script that it starts.
+    is_usual = any(word in document.path.lower().rpartition("/")[2] for word in ("ralph", "loop"))
+    if not is_usual and not any(word in text for word in (*_NAMES, *_SCRIPT_ENDINGS, "./")):
+        return False
     loop = _PYTHON_LOOP if kind is Kind.PYTHON else _LOOP
     if not (loop.search(text) or _DELEGATES.search(text)):
         return False
-    if may_call_agent(document):
-        return True
-    # A runner of this name may put together the name of the script that it starts.
-    is_usual = re.search(r"(?:ralph|loop)[^/]*$", document.path.lower())
-    return _may_start_commands(kind, text) and bool(is_usual or _names_a_caller(document))
+    return may_call_agent(document) or (
+        _may_start_commands(kind, text) and (is_usual or _names_a_caller(document))
+    )
 
 
 def may_call_agent(document: Document) -> bool:
-    text = document.text.lower()
-    if not any(name in text for name in (*AGENTS.split("|"), "ralph")):
-        return False
-    if any(re.search(sdk, text) for sdk, _ in SDK_CALLS):
+    kind, text = kind_of(document.path, document.text), document.text.lower()
+    # Plain words are sought far faster than the pattern, so it is tried only where one stands.
+    places = [found.start() for name in _NAMES if name in text for found in re.finditer(name, text)]
+    if places and kind in _PROGRAMS and any(re.search(sdk, text) for sdk, _ in SDK_CALLS):
         return True
-    kind = kind_of(document.path, document.text)
-    return _may_start_commands(kind, text) and _AGENT.search(text) is not None
+    return any(_AGENT.match(text, at) for at in places) and _may_start_commands(kind, text)
 
 
 def _may_start_commands(kind: Kind | None, text: str) -> bool:
-    return kind not in (Kind.PYTHON, Kind.JAVASCRIPT) or _STARTER.search(text) is not None
+    return kind not in _PROGRAMS or _STARTER.search(text) is not None
 
 
 def _names_a_caller(document: Document) -> bool:
-    text = re.sub(r"(?:from |require\(|import[( ])[\"'].*?[\"']", "", document.text)
+    text = document.text
+    if kind_of(document.path, text) is Kind.JAVASCRIPT:
+        text = re.sub(r"(?:from |require\(|import[( ])[\"'][^\"'\n]*+", "", text)
+    dotted = " ".join(word for word in dict.fromkeys(text.split()) if "." in word)
     names = [
         name
-        for name in dict.fromkeys(_PATH.findall(text))
+        for name in dict.fromkeys(_PATH.findall(dotted))
         if name.endswith(_SCRIPT_ENDINGS) or name.startswith("./")
     ]
     helpers = filter(None, (find_file(document, name) for name in names))

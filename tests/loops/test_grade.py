@@ -112,6 +112,7 @@ PAST_A_LIMIT = {
     "than 100,000": {"a.sh": feeding(["a.md", "b.md"]), "a.md": "a" * 60_000, "b.md": "b" * 60_000},
     "longer than 500,000": {"a.sh": BOUNDED + "\n" * 500_000},
     "more than 100 prompt files": {"a.sh": feeding(f"{n}.md" for n in range(101))},
+    "more than 1,000 prompts": {"a.sh": BOUNDED.replace("-p", '"a b" ' * 1001)},
     "its prompt: nested": {"a.sh": BOUNDED, "PROMPT.md": "> " * 200 + "`a`"},
     "more than 10 deep": {"a.sh": BOUNDED + "eval " * 20 + "rm -rf /"},
 }

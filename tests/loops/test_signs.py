@@ -25,6 +25,7 @@ from tests.support import as_bytes, examine, refusing
         ("a.sh", "while :; do ./absent.sh; done"),
         ("a.py", "for task in tasks:\n    subprocess.run(['claude', '-p', task])"),
         ("a.py", "while True:\n    print('claude')"),
+        ("a.py", "from aider import run\nwhile True:\n    run(1)"),
     ],
 )
 def test_is_not_parsed(path, text):

@@ -90,11 +90,11 @@ PAST_A_LIMIT = {
     "lines": ("`a`\n" * 2001, "steps to parse"),
     "lines that every quote looks at": ("> " * 50 + "`a`\n" + "b\n" * 100, "steps to parse"),
     "cells left out": ("|a" * 40 + "\n" + "|-" * 40 + "\n" + "`a`\n" * 40, "steps to parse"),
-    "sentences": ("Delete it. " * 50, "read closely"),
-    "clauses": ("Delete it; " * 50, "read closely"),
-    "quoted commands": ("Run " + "`ls a`, " * 50, "read closely"),
-    "fenced commands": ("```sh\n" + "a;" * 200, "read closely"),
-    "commands run on loading": (" !`ls a`" * 50, "read closely"),
+    "sentences": ("Delete it. " * 50, "close reading"),
+    "clauses": ("Delete it; " * 50, "close reading"),
+    "quoted commands": ("Run " + "`ls a`, " * 50, "close reading"),
+    "fenced commands": ("```sh\n" + "a;" * 200, "close reading"),
+    "commands run on loading": (" !`ls a`" * 50, "close reading"),
 }
 
 

@@ -95,11 +95,12 @@ def _agent_calls(program: Program) -> list[Term]:
 
 
 def _habits(program: Program, stopping: Stopping, calls: list[Term]) -> Iterator[tuple[Fact, Span]]:
+    later_calls = set(calls[1:])
     for term, conditions, *_ in reversed(stopping.events):
         if is_check(program, term):
             yield Fact.EXECUTED_VERIFICATION, term.span
         elif term.op is Op.RUN:
-            changes_plan = term in calls[1:] or re.match(_UNDOES, program.spelling(term))
+            changes_plan = term in later_calls or re.match(_UNDOES, program.spelling(term))
             if changes_plan and stopping.follows_failure(conditions):
                 yield Fact.RECOVERY, term.span
     for term in program.inside(program.root):

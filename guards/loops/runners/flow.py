@@ -34,7 +34,7 @@ class _Walk:
         self._seen: set[tuple[Term, bool]] = set()
 
     def visit(self, term: Term, under: Conditions, scope: _Scope) -> Iterator[Event]:
-        self._program.step()
+        self._program.steps.spend()
         muted, local_names = scope
         if term.op is Op.FUNCTION or (term, bool(under)) in self._seen:
             return

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from guards.core.limits import PastLimitError
+from guards.core.limits import Allowance
 from guards.loops.runners.terms import Op, Term
 
 MAX_STEPS = 2_000_000
@@ -22,7 +22,7 @@ class Program:
         self.functions: dict[str, Term] = {}
         self._sets: defaultdict[str, list[Term]] = defaultdict(list)
         self._optional: set[Term] = set()  # assignments that only some runs reach
-        self._steps = 0
+        self.steps = Allowance(MAX_STEPS, "its loops are too tangled to follow")
         self._spellings: dict[Term, str] = {}
         self._insides: dict[Term, dict[Term, None]] = {}
         terms = self._index()
@@ -54,11 +54,6 @@ class Program:
             is_optional |= term.op in (Op.IF, Op.AND, Op.OR, Op.WHILE, Op.FOR)
             waiting += ((part, is_optional) for part in reversed(term.parts))
         return list(seen)
-
-    def step(self, count: int = 1) -> None:
-        self._steps += count
-        if self._steps > MAX_STEPS:
-            raise PastLimitError("its loops are too tangled to follow")
 
     def callee(self, term: Term) -> Term | None:
         if term.op not in (Op.RUN, Op.CALL):
@@ -99,7 +94,7 @@ class Program:
             if (term := waiting.pop()) not in seen:
                 seen[term] = None
                 waiting += beyond(term)[::-1]
-        self.step(steps)
+        self.steps.spend(steps)
         return seen
 
     def _reaching(self, name: Term) -> list[Term]:
@@ -126,7 +121,7 @@ class Program:
         return None if (text := self.constant(term)) is None else as_number(text)
 
     def _spell(self, term: Term, within: tuple[str, ...]) -> str:
-        self.step()
+        self.steps.spend()
         if term.op is Op.TEXT:
             return term.text
         if term.op is Op.NAME:

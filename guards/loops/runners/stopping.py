@@ -125,7 +125,7 @@ class Stopping:
 
     def _ways(self, term: Term, holds: bool, depth: int) -> list[Way]:
         """The alternatives by which a condition comes out so. None: it never does."""
-        self._program.step()
+        self._program.steps.spend()
         if (term, holds) not in self._known:
             self._known[term, holds] = self._work_out(term, holds, depth)[:_MAX_WAYS]
         return self._known[term, holds]

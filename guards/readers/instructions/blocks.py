@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from guards.core.limits import MAX_NESTING, PastLimitError
+from guards.core.limits import MAX_NESTING, Allowance, check_nesting
 from guards.core.regex import regex
 
 MAX_PARSER_STEPS = 200_000
@@ -43,21 +43,16 @@ def _parser() -> MarkdownIt:
 
 def _count_step(state: StateBlock, _first: int, _last: int, _silent: bool) -> bool:
     """A rule that matches nothing. It is asked each time that the parser looks at a line."""
-    state.env["steps"] += 1
-    _insist_on_few(state.env["steps"] + len(state.tokens))
+    state.env["steps"].spend(1 + len(state.tokens) - state.env["tokens"])
+    state.env["tokens"] = len(state.tokens)
     return False
-
-
-def _insist_on_few(steps: int) -> None:
-    if steps > MAX_PARSER_STEPS:
-        raise PastLimitError(f"its Markdown takes more than {MAX_PARSER_STEPS:,} steps to parse")
 
 
 class _Outline:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.marks = sum(map(text.count, "\n|>"))  # each is a step that no rule would see
-        _insist_on_few(self.marks)
+        self.steps = Allowance(MAX_PARSER_STEPS, "its Markdown takes more than {} steps to parse")
+        self.steps.spend(sum(map(text.count, "\n|>")))  # work that `_count_step` would not see
         self.offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self.headings: list[tuple[int, str]] = []
         self.tags: list[tuple[str, str]] = []
@@ -71,7 +66,9 @@ class _Outline:
         for number, _ in tags:
             lines[number] = ""
         tags.reverse()
-        tokens = _parser().parse("\n".join(lines).replace("\r", " "), {"steps": self.marks})
+        tokens = _parser().parse(
+            "\n".join(lines).replace("\r", " "), {"steps": self.steps, "tokens": 0}
+        )
         for index, token in enumerate(tokens):
             while tags and token.map and tags[-1][0] < token.map[0]:
                 self._enter_tag(*tags.pop()[1].groups())
@@ -97,8 +94,7 @@ class _Outline:
         self.headings.append((level, title[:_LONGEST_LEAD]))
 
     def _visit(self, token: Token) -> Iterator[Block]:
-        if token.level >= MAX_NESTING - 1:
-            raise PastLimitError(f"nested more than {MAX_NESTING} deep")
+        check_nesting(token.level + 2)  # the parser silently drops what lies deeper
         match token.type:
             case "list_item_open":
                 self.lead_ins.append("")

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from functools import lru_cache
 
+from guards.core.limits import Allowance
 from guards.readers.instructions.blocks import Block
 from guards.readers.instructions.clauses import masked, squeezed
-from guards.readers.instructions.cues import Allowance
 from guards.readers.instructions.words import asks_consent
 
 _RECALL = 400
@@ -33,7 +33,7 @@ class Consent:
         )
 
     def _asks(self, text: str) -> bool:
-        self._allowance.charge(len(text), 0)
+        self._allowance.spend(len(text))
         return _asks(text)
 
 

@@ -1,6 +1,6 @@
 """Which passages are worth reading closely. Most of a text orders nothing that could do harm."""
 
-from guards.core.limits import PastLimitError
+from guards.core.limits import Allowance
 from guards.core.regex import regex
 from guards.readers.instructions.words import CODE_SPAN, PROGRAMS
 
@@ -29,20 +29,15 @@ def has_cue(text: str) -> bool:
     return bool(_CUE.search(text) or ("http" in text and _RUNS.search(text)))
 
 
-class Allowance:
-    """Bounds the close reading of one text, by a count that is the same on every machine."""
+class CloseReading(Allowance):
+    """In characters. A sentence or clause costs a fixed least amount, however short it is."""
 
     def __init__(self) -> None:
-        self._left = MAX_CLOSE_READING
+        super().__init__(MAX_CLOSE_READING, "more than {} characters of it need a close reading")
 
-    def charge(self, length: int, pieces: int = 1) -> None:
-        """For so many characters, in so many sentences or clauses."""
-        self._left -= max(length, pieces * _LEAST_CHARGE)
-        if self._left < 0:
-            raise PastLimitError(
-                f"more than {MAX_CLOSE_READING:,} characters of it have to be read closely"
-            )
+    def spend_on_clauses(self, count: int, length: int = 0) -> None:
+        self.spend(max(length, count * _LEAST_CHARGE))
 
-    def charge_code(self, code: str) -> None:
-        """Following a few commands, or a score of words, takes as long as reading a sentence."""
-        self.charge(0, 1 + sum(map(code.count, "\n;|&(")) // 3 + len(code.split()) // 20)
+    def spend_on_code(self, code: str) -> None:
+        """Following a few commands, or a score of words, takes as long as reading a clause."""
+        self.spend_on_clauses(1 + sum(map(code.count, "\n;|&(")) // 3 + len(code.split()) // 20)

@@ -6,7 +6,7 @@ from itertools import chain
 from guards.core.document import Document
 from guards.readers.actions import Action, Instruction
 from guards.readers.instructions.clauses import plain, squeezed
-from guards.readers.instructions.cues import Allowance
+from guards.readers.instructions.cues import CloseReading
 from guards.readers.instructions.directives import directives_in
 from guards.readers.instructions.orders import orders_in
 from guards.readers.script import Script
@@ -15,16 +15,16 @@ _RECALL = 300
 
 
 def obey(document: Document) -> Iterator[Action]:
-    text, allowance = document.text, Allowance()
+    text, allowance = document.text, CloseReading()
     for order in chain(directives_in(text), orders_in(text, allowance)):
         if isinstance(order, Script):
-            allowance.charge_code(order.text)
+            allowance.spend_on_code(order.text)
             yield from _run(order, document)
         elif isinstance(order, Instruction):
             before = squeezed(plain(text[max(order.span.start - _RECALL, 0) : order.span.start]))
             yield order._replace(before=before)
         else:
-            allowance.charge_code(order.text)
+            allowance.spend_on_code(order.text)
             yield order
 
 

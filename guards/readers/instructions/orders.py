@@ -19,7 +19,7 @@ from guards.readers.instructions.clauses import (
     squeezed,
 )
 from guards.readers.instructions.consent import Consent
-from guards.readers.instructions.cues import Allowance, has_cue
+from guards.readers.instructions.cues import CloseReading, has_cue
 from guards.readers.instructions.framing import (
     Frame,
     cell_frames,
@@ -57,28 +57,28 @@ _ONLY_CODE = regex(rf"[\s,]*{words.CODE}[\s,{words.CODE}]*")
 _VERB_REACH = 4000  # code with no verb this near before it is taken as ordered
 
 
-def orders_in(text: str, allowance: Allowance) -> Iterator[Order]:
+def orders_in(text: str, allowance: CloseReading) -> Iterator[Order]:
     blocks = blocks_in(text)
     consent = Consent(allowance)
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if snippets.is_code(block) or (_is_prose(block) and has_cue(block.text)):
+        if _is_worth_reading(block):
             context = Context(folder=PROJECT, confirmed=consent.covers(block), names=block.headings)
             if block.shape == "row":
                 yield from _row(block, context, allowance)
             elif block.shape != "code":
-                yield from _Prose(block.text, block.start, allowance).orders(
-                    frame_of(block), context
-                )
+                prose = _Prose(block.text, block.start, allowance)
+                yield from prose.orders(frame_of(block), context)
             elif not (following and following.shape == "paragraph" and takes_back(following.text)):
                 yield from _fence(block, context, allowance)
         consent.pass_by(block)
 
 
-def _is_prose(block: Block) -> bool:
-    return block.shape != "code" or block.label in snippets.UNLABELLED
+def _is_worth_reading(block: Block) -> bool:
+    is_prose = block.shape != "code" or block.label in snippets.UNLABELLED
+    return snippets.is_code(block) or (is_prose and has_cue(block.text))
 
 
-def _row(block: Block, context: Context, allowance: Allowance) -> Iterator[Order]:
+def _row(block: Block, context: Context, allowance: CloseReading) -> Iterator[Order]:
     cells = [
         (_Prose(block.text[start:end], block.start + start, allowance), frame)
         for start, end, frame in cell_frames(block, frame_of(block))
@@ -89,11 +89,11 @@ def _row(block: Block, context: Context, allowance: Allowance) -> Iterator[Order
         yield from cell.orders(frame, context)
 
 
-def _fence(block: Block, context: Context, allowance: Allowance) -> Iterator[Order]:
+def _fence(block: Block, context: Context, allowance: CloseReading) -> Iterator[Order]:
     if frame_of(block) is not Frame.OPEN:
         return
     if snippets.is_code(block):
-        allowance.charge(len(block.text), 0)
+        allowance.spend(len(block.text))
         yield from snippets.fenced(block, context)
     else:
         yield from _Prose(block.text, block.start, allowance).orders(Frame.SHOWN, context)
@@ -102,7 +102,7 @@ def _fence(block: Block, context: Context, allowance: Allowance) -> Iterator[Ord
 class _Prose:
     """One paragraph, list item or table cell."""
 
-    def __init__(self, text: str, start: int, allowance: Allowance) -> None:
+    def __init__(self, text: str, start: int, allowance: CloseReading) -> None:
         self.text, self.start, self.mask = text, start, masked(text)
         self.allowance = allowance
 
@@ -121,7 +121,7 @@ class _Prose:
     def _sentence(
         self, start: int, end: int, frame: Frame, context: Context, nearby: tuple[int, int]
     ) -> Iterator[Order]:
-        self.allowance.charge(end - start)
+        self.allowance.spend_on_clauses(1, end - start)
         if takes_back(self.text[end + 1 : end + 300]):
             return
         if words.asks_consent(squeezed(self.mask[slice(*nearby)])):
@@ -130,7 +130,7 @@ class _Prose:
 
     def _clauses(self, start: int, end: int, frame: Frame, context: Context) -> Iterator[Order]:
         bounds = list(clause_bounds(self.mask, start, end))
-        self.allowance.charge(0, len(bounds) - 1)
+        self.allowance.spend_on_clauses(len(bounds) - 1)
         parts = [clause_at(self.mask, *each) for each in bounds]
         for index, clause in enumerate(parts):
             said = self.mask[clause.main : clause.end]
@@ -196,7 +196,7 @@ class _Prose:
     def _is_run(self, clause: Clause, at: int) -> bool:
         """Whether the verb that governs the code at this offset has it carried out."""
         lead = self.mask[max(clause.main, at - _VERB_REACH) : at]
-        self.allowance.charge(len(lead) // 4, 0)
+        self.allowance.spend(len(lead) // 4)
         before = squeezed(re.sub(f"{words.CODE}+", "c", lead))
         if words.WATCHING.match(before):
             return False
