@@ -1,8 +1,11 @@
-"""Blobs, commits and tree differences, each kind through one long-lived git process."""
+"""Objects and tree differences, each kind through one long-lived git process."""
 
 import os
+import re
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 from guards.core.limits import MAX_FILE_BYTES
@@ -11,7 +14,12 @@ from guards.core.text import decode
 from guards.core.timer import uninterrupted
 from guards.git.process import Conversation, MissingObjectError
 
+FOLDER_MODE = "40000"
 _FILE_MODES = ("100644", "100755", "100664")
+# Neighbouring commits share most of their objects, and each question is a wait for git.
+_REMEMBERED_BYTES = 16 * 2**20
+_BYTES_OF_AN_ENTRY = 300
+_REMEMBERED_FOLDERS = 4096
 
 
 class Commit(NamedTuple):
@@ -33,7 +41,7 @@ class Difference(NamedTuple):
 class GitObject(NamedTuple):
     id: str
     type: str
-    content: bytes  # cut off just past the size limit
+    content: bytes  # cut off just past the size limit, unless it is a tree
 
 
 class ObjectStore:
@@ -42,14 +50,32 @@ class ObjectStore:
         self._trees = Conversation(
             ["diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames"], folder, environment
         )
+        self._recent: OrderedDict[str, GitObject] = OrderedDict()
+        self._recent_bytes = 0
+        self.folder = lru_cache(maxsize=_REMEMBERED_FOLDERS)(self._folder)
 
     def close(self) -> None:
         self._contents.close()
         self._trees.close()
 
-    @uninterrupted()
     def find(self, name: str) -> GitObject | None:
         """By any name that `git rev-parse` takes."""
+        if name not in self._recent:
+            return self._fetch(name)
+        self._recent.move_to_end(name)
+        return self._recent[name]
+
+    def _remember(self, found: GitObject) -> GitObject:
+        if found.id not in self._recent:
+            self._recent[found.id] = found
+            self._recent_bytes += len(found.content) + _BYTES_OF_AN_ENTRY
+        while self._recent_bytes > _REMEMBERED_BYTES:
+            _, oldest = self._recent.popitem(last=False)
+            self._recent_bytes -= len(oldest.content) + _BYTES_OF_AN_ENTRY
+        return found
+
+    @uninterrupted()
+    def _fetch(self, name: str) -> GitObject | None:
         if "\n" in name:
             return None
         stream = self._contents.ask(os.fsencode(name) + b"\n")
@@ -58,9 +84,10 @@ class ObjectStore:
             return None
         if header:
             object_id, kind, size = header.decode().split()
-            content = stream.read(min(int(size), MAX_FILE_BYTES + 1))
+            wanted = int(size) if kind == "tree" else min(int(size), MAX_FILE_BYTES + 1)
+            content = stream.read(wanted)
             if _skip(stream, int(size) - len(content) + 1):
-                return GitObject(object_id, kind, content)
+                return self._remember(GitObject(object_id, kind, content))
         self._contents.close()
         raise MissingObjectError(name)
 
@@ -70,8 +97,21 @@ class ObjectStore:
             raise MissingObjectError(name)
         return found
 
+    def peeled(self, name: str, kind: str) -> GitObject:
+        """The commit or tree that `name` is, or leads to."""
+        found = self.read(name)
+        return found if found.type == kind else self.read(f"{found.id}^{{{kind}}}")
+
+    def _folder(self, tree_id: str) -> dict[str, tuple[str, str]]:
+        """The mode and id of each name in a tree."""
+        entry = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % (len(tree_id) // 2)
+        return {
+            os.fsdecode(name): (mode.decode(), object_id.hex())
+            for mode, name, object_id in re.findall(entry, self.read(tree_id).content)
+        }
+
     def commit(self, name: str) -> Commit:
-        found = self.read(f"{name}^{{commit}}")
+        found = self.peeled(name, "commit")
         head, _, body = found.content.partition(b"\n\n")
         headers = [
             line.decode("utf-8", "replace").partition(" ")[::2] for line in head.split(b"\n")

@@ -9,12 +9,12 @@ from guards.core.errors import GuardsError
 from guards.core.files import FolderTree, is_inside, read_file
 from guards.git.objects import Difference, parse_raw_diff
 from guards.git.repository import Repository, ShallowCloneError
-from guards.git.trees import StoredTree, WorkingTree
+from guards.git.trees import IndexTree, StoredTree, WorkingTree
 
 
 def staged(repository: Repository) -> Change:
     """What `git commit` would record, from the index that git names for this commit."""
-    index = StoredTree(repository, None)
+    index = IndexTree(repository)
     sides = []
     for parent in (
         repository.find_commit("HEAD") or repository.empty_tree,
@@ -64,7 +64,7 @@ def tracked_files(repository: Repository) -> Change:
     """Every tracked file, whole: from disk, or from the index where a sparse checkout has none."""
     tree = WorkingTree(repository)
     edits = []
-    for path, blob_id in StoredTree(repository, None).blob_ids.items():
+    for path, blob_id in IndexTree(repository).blob_ids.items():
         place = tree.locate(path)
         blob = _blob(repository, blob_id) if place is None else Blob(partial(read_file, place))
         edits.append(Edit(path, None, blob))

@@ -61,6 +61,7 @@ PAST_A_LIMIT = {
     "doubling": ("a.sh", "a=x\n" + 'a="$a$a"\n' * 40),
     "commands": ("a.sh", "ls a b c d e f g h\n" * 12_000),
     "words that multiply": ("a.sh", ("ls " + "{a,b}" * 11 + "\n") * 100),
+    "prefixes": ("a.sh", "sudo " * 200 + "ls"),
     "aliases": ("a.sh", many("alias a§=a¶\n", 20) + "a0"),
     "Python": ("a.py", "import os\nos.system(" + "1+" * 50_000 + "1)"),
     "Python lines": ("a.py", "import os\n" + "os.system(a)\n" * 160_000),

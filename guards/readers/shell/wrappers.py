@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from guards.core.limits import check_nesting
 from guards.core.regex import regex
 from guards.readers.actions import Command, Place
 from guards.readers.arguments import parse_arguments
@@ -92,7 +93,9 @@ def named_after(program: Value) -> str:
 
 def unwrap(command: Command) -> Command:
     """Without the prefixes that change nothing but who runs it, or how patiently."""
+    depth = 0
     while (prefix := _PREFIXES.get(command.name)) is not None:
+        check_nesting(depth := depth + 1)
         parsed = parse_arguments(command.arguments, prefix.valued, in_order=True)
         words = parsed.operands
         if prefix.verb:
