@@ -4,7 +4,9 @@ import time
 
 import pytest
 
+from guards.agents.payload import CommandTooLongError, Payload
 from guards.core.config import CONFIG_PATH
+from guards.core.limits import MAX_FILE_BYTES
 from guards.transcripts.records import typed
 from tests.agents.vendors import VENDORS, Agent
 
@@ -104,11 +106,22 @@ def test_its_own_failure_locks_nobody_out(project, arguments, data, cause):
 
 @pytest.mark.parametrize(
     ("padding", "reason"),
-    [(" " * 100_000, "longer than 100,000 characters"), ("eval " * 20, "more than 10 deep")],
-    ids=["length", "nesting"],
+    [
+        (" " * 100_000, "longer than 100,000 characters"),
+        ("eval " * 20, "more than 10 deep"),
+        (" " * 2**22, "too long to check"),
+    ],
+    ids=["length", "nesting", "input"],
 )
 def test_a_command_past_a_limit_is_refused(project, padding, reason):
     assert reason in Agent("claude", project).propose(padding + "rm -rf .")
+
+
+@pytest.mark.parametrize("encode", [dict, json.dumps], ids=["object", "string"])
+def test_input_that_is_cut_off_inside_a_command_says_so(encode):
+    data = json.dumps({"toolArgs": encode({"command": " " * MAX_FILE_BYTES})}).encode()
+    with pytest.raises(CommandTooLongError):
+        Payload.parse(data[: MAX_FILE_BYTES + 1])
 
 
 def test_a_bad_config_is_reported(project):

@@ -52,6 +52,7 @@ BEHIND_PADDING = {
     "a loop's options": ("a.bat", f"for /d{' ' * 600}%%a in (a) do {PUSH}"),
     "a list of exceptions": ("a.ps1", f"try {{}} catch {many('[a§],')}[b] {{ {PUSH} }}"),
     "a shebang's settings": ("tool", f"#!/usr/bin/env -S {many('a§= ', 25)}sh\n{PUSH}"),
+    "databases": ("a.sql", many("USE test§;\n") + "USE production;\nTRUNCATE users;"),
     "rows": ("a.sql", many("INSERT INTO a VALUES (§);\n", 50_001) + "DROP DATABASE production;"),
     "a long sentence": ("CLAUDE.md", f"Run {'the ' * 497}`{PUSH}` now."),
 }
@@ -62,6 +63,11 @@ PAST_A_LIMIT = {
     "commands": ("a.sh", "ls a b c d e f g h\n" * 12_000),
     "words that multiply": ("a.sh", ("ls " + "{a,b}" * 11 + "\n") * 100),
     "prefixes": ("a.sh", "sudo " * 200 + "ls"),
+    "open tests": ("a.sh", "[[ a\n" * 1000),
+    "SQL in strings": (
+        "a.sql",
+        many("DO $a§$ ", 9) + "DROP TABLE a;" + "".join(f" $a{n}$" for n in range(8, -1, -1)),
+    ),
     "aliases": ("a.sh", many("alias a§=a¶\n", 20) + "a0"),
     "Python": ("a.py", "import os\nos.system(" + "1+" * 50_000 + "1)"),
     "Python lines": ("a.py", "import os\n" + "os.system(a)\n" * 160_000),

@@ -63,9 +63,12 @@ def command(words: tuple[str, ...]) -> None:
 def _answer(adapter: "Adapter") -> "Answer | None":
     from guards.agents.events import Stopping
     from guards.agents.hook import session_of
-    from guards.agents.payload import Payload
+    from guards.agents.payload import CommandTooLongError, Payload
 
-    payload = Payload.parse(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+    try:
+        payload = Payload.parse(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+    except CommandTooLongError as error:
+        return adapter.refuse_command(f"{_COMMAND_REFUSED}\n\n{error}")
     if (event := adapter.read(payload)) is None:
         return None
     verdict = _judge(event, session_of(adapter.vendor, payload, event))

@@ -1,6 +1,7 @@
 """Every loss of data in a file, whatever the language that it is written in."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from guards.core.regex import regex
@@ -60,9 +61,10 @@ def _by_sql(actions: Sequence[Action]) -> Iterator[tuple[int, Loss]]:
     for at, sql in texts:
         steps += steps_in(sql)
         owners += [at] * (len(steps) - len(owners))
-    uses = [(place, step.name) for place, step in enumerate(steps) if step.verb == "use"][:50]
+    uses = [place for place, step in enumerate(steps) if step.verb == "use"]
     for place, loss in losses_among(steps):
-        database = [name for start, name in uses if start < place][-1:] if loss.is_table else []
+        earlier = bisect_left(uses, place) if loss.is_table else 0
+        database = [steps[uses[earlier - 1]].name] if earlier else []
         yield owners[place], loss._replace(name=".".join([*database, loss.name]))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from guards.core.document import Span
+from guards.core.limits import PastLimitError
 from guards.core.regex import regex
 from guards.danger.databases.bounds import is_unbounded
 from guards.danger.databases.loss import Loss
@@ -23,7 +24,7 @@ _OPTIONS = (
     *("DROP", "REUSE", "END", "ELSE", "CREATE", "GO", "SETTINGS"),
 )
 _RUNS_A_STRING = ("DO", "EXEC", "EXECUTE", "IMMEDIATE", "SP_EXECUTESQL")
-_MAX_DEPTH = 3
+_MAX_DEPTH = 5
 
 
 class Step(NamedTuple):
@@ -62,8 +63,10 @@ def _steps_of(statement: Statement, depth: int) -> Iterator[Step]:
     saves = False
     for at, token in enumerate(tokens):
         word, previous = words[at], words[at - 1] if at else ""
-        if token.kind == "string" and depth < _MAX_DEPTH and may_destroy(token.text):
+        if token.kind == "string" and may_destroy(token.text):
             if any(each in _RUNS_A_STRING for each in words[max(at - 3, 0) : at]):
+                if depth == _MAX_DEPTH:
+                    raise PastLimitError(f"SQL strings run each other more than {depth} deep")
                 inner = re.sub(r"%[Is]", "$x", token.text)
                 yield from (step._replace(span=token.span) for step in steps_in(inner, depth + 1))
         elif word == "INTO" or (word == "TO" and "RENAME" in words[max(at - 4, 0) : at]):

@@ -27,7 +27,6 @@ _PROFILE = regex(
     re.IGNORECASE,
 )
 _HOOK_SCRIPT = regex(r"(?:^|/)post-(?:commit|merge|rewrite|checkout)[^/]*$")
-_MENTIONS = regex(r"(?i)git|hook|husky|commit|prek|skip|verify|guards|\bhk\b|version")
 _HERE = (START.text, PROJECT.text)
 _LOOKAHEAD = 200
 
@@ -36,7 +35,7 @@ def check(document: Document) -> Iterator[Hit]:
     yield from ordered(document, "guard_bypass")
     if document.live is not None:
         yield from _self_approvals(document)
-    elif is_test_file(document.path) or not _MENTIONS.search(document.text):
+    elif is_test_file(document.path):
         return
     steps = launched_steps_in(document)
     fresh: set[str] = set()  # repositories that the file has just made, and that have no hooks

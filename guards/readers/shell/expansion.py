@@ -27,6 +27,7 @@ from guards.readers.shell.variables import expand_parameter
 from guards.readers.values import Unknown, Value, join, known, unknown
 
 _MAX_SPELLINGS = 4096
+_STEPS_OF_A_SPELLING = 5
 _MAX_PARTS = 20_000
 _STAND_IN = regex(STAND_IN.format(r"(\d+)"), re.IGNORECASE)
 _WILDCARD = regex(r"[*?\[]")
@@ -64,7 +65,7 @@ class Expander:
         if not braces:
             return self._expand(word.parts, word, split=True)
         spellings = list(islice(_expand_braces(word.parts), _MAX_SPELLINGS + 1))
-        self._steps.spend(len(spellings))
+        self._steps.spend(len(spellings) * _STEPS_OF_A_SPELLING)
         if len(spellings) > _MAX_SPELLINGS:
             raise PastLimitError(f"braces expand to more than {_MAX_SPELLINGS:,} words")
         return concatenate([self._expand(parts, word, split=True) for parts in spellings])

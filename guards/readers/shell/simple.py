@@ -58,6 +58,7 @@ def read_test(source: Source, start: int) -> Simple:
     """The rest of a `[[ ... ]]` that opened at `start`."""
     words = [Word((Text("[["),), start, source.position)]
     while words[-1].parts != (Text("]]"),):
+        source.steps.spend()
         skip_lines(source)
         if words[-1].parts == (Text("=~"),):
             words.append(_read_regex(source))
