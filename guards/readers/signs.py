@@ -137,7 +137,7 @@ class _Part:
         return _listed(_split(b" ".join(found)))
 
 
-@remembered(4_000_000)
+@remembered(2_000_000)
 def _python_part(text: str) -> _Part:
     return _Part(text, Kind.PYTHON)
 

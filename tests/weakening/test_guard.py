@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from guards.core.limits import MAX_FILE_BYTES
+from guards.weakening import GUARD
 from guards.weakening.paths import language_of, may_run_checks
-from tests.support import Scratch, examine
+from tests.support import Scratch, change_between, examine
 
 TOTAL = "def test_total():\n    assert total([1, 2]) == 3\n"
 REFUND = "def test_refund():\n    assert refund(order) == 40\n"
@@ -50,6 +51,12 @@ def test_other_files_are_not_opened(path):
     assert not may_run_checks(path)
 
 
+@pytest.mark.parametrize(("line", "concerned"), [("cc -o a a.c", False), ("pytest || true", True)])
+def test_a_shell_script_is_parsed_only_for_a_line_that_names_a_check(line, concerned):
+    change = change_between({"ci.sh": b"pytest\n"}, {"ci.sh": f"pytest\n{line}\n".encode()})
+    assert GUARD.concerns(change) == concerned
+
+
 def test_a_file_taken_whole_has_no_findings():
     files = {
         PATH: f"@pytest.mark.skip\n{TOTAL}",
@@ -78,6 +85,12 @@ def test_a_deleted_test_is_shown_where_it_stood():
 def test_a_deleted_file_is_one_finding():
     (finding,) = outcome({PATH: f"import cart\n{TOTAL}{REFUND}"}, {}).findings
     assert (finding.line, finding.message) == (2, "removes 2 tests: `test_total`, `test_refund`")
+
+
+def test_a_shared_table_or_mark_is_placed_in_its_own_statement():
+    test = "class TestA:\n    @pytest.mark.parametrize('a', ROWS)\n    def test_a(self, a): f(a)\n"
+    after = f"# é\nimport pytest\nROWS = [1, pytest.param(2, marks=pytest.mark.skip)]\n{test}"
+    assert reported({PATH: f"ROWS = [1, 2]\n{test}"}, {PATH: after}) == [("tests-skipped", PATH, 3)]
 
 
 def test_a_waiver_covers_only_its_own_gap():

@@ -159,7 +159,7 @@ def record_call(machine: Machine, callee: Outside, site: Site) -> Outside:
 def seen(machine: Machine, thing: Thing) -> Value:
     """Its text. A variable that the program has tested is no longer taken to be empty."""
     value = as_value(thing)
-    if any(part.may_be_empty and part.name in machine.tested for part in value.unknowns):
+    if value.literal is None and any(part.may_be_empty for part in value.unknowns):
         parts = (
             part._replace(may_be_empty=False)
             if not isinstance(part, str) and part.name in machine.tested
@@ -233,7 +233,7 @@ def _follow(machine: Machine, function: Function, site: Site) -> Thing:
     before, started = machine.flow, machine.clock
     conditions = (before.detours == 0 and not before.ended, before.confirmed)
     costly = history.cost > max(STEPS_PER_FUNCTION, CHEAP_RUN * history.runs)
-    recursions = sum(frame.function is function for frame in machine.frames)
+    recursions = [frame.function for frame in machine.frames].count(function)
     if recursions > 1 or not (machine.thorough or conditions[0] or before.behind_dry_run):
         return UNKNOWN
     if len(machine.frames) > MAX_CALL_DEPTH:

@@ -15,9 +15,11 @@ _MAX_ROUNDS = 30
 
 def essence(text: str, wanted: Collection[int]) -> str:
     """`wanted` counts the pieces of `pieces_of`, in order."""
-    check_size(text)
     statements = pieces_of(text)
     pieces = [piece for statement in statements for piece in statement]
+    if not any(piece.keyword == "def" for piece in pieces):
+        return text
+    check_size(text)
     names = [each for statement in statements for each in _names_in(statement)]
     kept = _kept(pieces, names, wanted) if len(names) == len(pieces) else None
     if kept is None:

@@ -9,7 +9,8 @@ import tree_sitter
 from guards.core.limits import MAX_PARSE_SECONDS, PastLimitError
 from guards.core.timer import uninterrupted
 
-MAX_NODES = 400_000
+MAX_STEPS = 1_000_000  # of the parser: three to five for each node
+_STEPS_A_REPORT = 100
 _CHUNK = 4096
 
 
@@ -19,17 +20,22 @@ def syntax_tree(source: bytes, dialect: str) -> tree_sitter.Tree:
     # Some code points crash the grammars' scanners, so the parser sees a letter for each byte.
     data = re.sub(rb"[\x80-\xff]", b"x", source.replace(b"\xc2\xa0", b"  "))
     deadline = time.process_time() + MAX_PARSE_SECONDS
+    steps = 0
+
+    def must_stop(*_: object) -> bool:
+        nonlocal steps
+        steps += _STEPS_A_REPORT
+        return steps > MAX_STEPS or time.process_time() > deadline
+
     try:
         tree = tree_sitter.Parser(_language(dialect)).parse(
-            lambda offset, _: data[offset : offset + _CHUNK],
-            progress_callback=lambda *_: time.process_time() > deadline,
+            lambda offset, _: data[offset : offset + _CHUNK], progress_callback=must_stop
         )
     except ValueError:
         tree = None
     if tree is None:
-        raise PastLimitError(f"parsing took more than {MAX_PARSE_SECONDS:g} seconds")
-    if tree.root_node.descendant_count > MAX_NODES:
-        raise PastLimitError(f"the program has more than {MAX_NODES:,} syntax nodes")
+        limit = f"{MAX_STEPS:,} steps" if steps > MAX_STEPS else f"{MAX_PARSE_SECONDS:g} seconds"
+        raise PastLimitError(f"parsing takes more than {limit}")
     return tree
 
 

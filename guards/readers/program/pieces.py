@@ -12,7 +12,7 @@ from guards.readers.program.remembered import remembered
 # More statements than this make a table, which is cheaper to take whole.
 _MAX_FRAGMENTS = 5_000
 # A comment or a string. The group holds the quotes of a long string that is still open at the end.
-_TEXT = regex(
+PYTHON_TEXT = regex(
     r"""(?s)#[^\n]*+"""
     r"""|'''(?:[^\\']++|\\.|'(?!''))*+'''|\"\"\"(?:[^\\"]++|\\.|"(?!""))*+\"\"\"|('''|\"\"\").*"""
     r"""|'(?:[^\\'\n]++|\\.)*+'?|"(?:[^\\"\n]++|\\.)*+"?"""
@@ -82,12 +82,12 @@ def _cut(text: str, indent: str) -> list[Piece]:
     return list(map(Piece, map("\n".join, groups), keywords))
 
 
-@remembered(4_000_000)
+@remembered(2_000_000)
 def _outline(fragment: str) -> tuple[str, str, str, int]:
     """The keyword or mark that it starts with; the quotes and the brackets that it leaves open."""
     opening = _OPENING.match(fragment)
     assert opening is not None
-    parts = _TEXT.split(fragment)
+    parts = PYTHON_TEXT.split(fragment)
     code = "".join(parts[::2])
     quotes = parts[-2] if len(parts) > 1 else None
     opened = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from guards.core.document import Document
-from guards.core.limits import PastLimitError
+from guards.core.limits import Allowance, PastLimitError
+from guards.readers.program.pieces import PYTHON_TEXT
 from guards.readers.program.remembered import remembered
 from guards.readers.program.source import Source
 
@@ -15,7 +16,10 @@ if TYPE_CHECKING:
     from guards.readers.actions import Action
 
 MAX_SALVAGED_LINES = 20_000
-_MAX_MARKS = 300_000
+MAX_UNPARSED_LINES = 500
+MAX_TOKENS = 300_000
+# Python 3.11 reads a formatted string again for each of its fields.
+_MAX_REREADING = 200_000_000
 _TOKEN = rb"""(?sx) \#[^\n]* | \\\n | [][(){}\n]
     | '''(?:[^\\]|\\.)*?(?:'''|\Z) | \"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)
     | '(?:[^\\'\n]|\\.)*+'? | "(?:[^\\"\n]|\\.)*+"?"""
@@ -48,11 +52,24 @@ def parse(source: Source) -> Source:
 
 def check_size(text: str) -> None:
     """Nothing can interrupt `ast.parse`, so its work is estimated first."""
-    if sum(map(text.count, "\n\r;,([")) > _MAX_MARKS:
-        raise PastLimitError(f"it has more than {_MAX_MARKS:,} lines, commas and brackets")
+    if len(text) <= MAX_TOKENS and text.count("{") * len(text) <= _MAX_REREADING:
+        return
+    tokens = Allowance(MAX_TOKENS, "it has more than {} tokens")
+    rereading = Allowance(_MAX_REREADING, "its formatted strings have too many fields")
+
+    def as_code(found: re.Match[str]) -> str:
+        prefix = found.string[max(found.start() - 2, 0) : found.start()]
+        if found[0].startswith("#") or "f" not in prefix.lower():
+            tokens.spend()
+            return " "
+        rereading.spend(found[0].count("{") * len(found[0]))
+        return found[0]
+
+    code = PYTHON_TEXT.sub(as_code, text.replace("\r", "\n"))
+    tokens.spend(re.subn(r"\w++|\S", "", code, count=MAX_TOKENS + 1)[1])
 
 
-@remembered(800_000)
+@remembered(500_000)
 def statements_in(text: str) -> list[ast.stmt] | None:
     """Remembered, since scripts import the same helpers, and versions share most pieces."""
     return _statements(text.replace("\r", "\n").encode("utf-8", "replace"))
@@ -75,11 +92,13 @@ def _salvage(source: Source) -> list[ast.stmt]:
     lines: list[bytes] = []
     unread: list[tuple[int, int]] = []
     offset = 0
+    failures = Allowance(MAX_UNPARSED_LINES, "more than {} of its lines cannot be parsed")
     for logical in _logical_lines(source.data):
         whole = _readable(logical)
         for line in [logical] if whole else logical.splitlines(keepends=True):
             mended = whole or _readable(line)
             if mended is None:
+                failures.spend()
                 start = unread.pop()[0] if unread and unread[-1][1] == offset else offset
                 unread.append((start, offset + len(line)))
             lines.append(mended or _filler(line))

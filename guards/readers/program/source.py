@@ -27,9 +27,12 @@ class Source:
         # Python ends a line at a lone carriage return, too.
         self.data = self.text.replace("\r", "\n").encode("utf-8", "replace")
         self.body: list[ast.stmt] = []
+        self._spans: dict[Placed, Span] = {}
 
     def span(self, node: Placed) -> Span:
-        return self.locate(*self._bytes_of(node))
+        if (span := self._spans.get(node)) is None:
+            span = self._spans[node] = self.locate(*self._bytes_of(node))
+        return span
 
     def spelling(self, node: Placed) -> str:
         """How the node begins."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from guards.core.regex import regex
 from guards.readers.actions import Call, Command
 from guards.spend.paid.charge import (
     MACHINE,
@@ -103,6 +104,7 @@ _HOSTS = (
     (r"connect\.squareup\.com", "Square", PAYMENT, r"/(payments|refunds)"),
     (r"api\.(transfer)?wise\.com", "Wise", PAYMENT, r"/(transfers|payments)"),
 )
+_ANY_HOST = regex("|".join(host for host, _, _, _ in _HOSTS))
 _SENDING_FLAGS = r"-[a-zA-Z]*[dFT].*|--(data|form|json|upload-file|post-|body-).*"
 
 
@@ -111,7 +113,7 @@ def host_vendor(url: str) -> str | None:
 
 
 def names_a_host(text: str) -> bool:
-    return re.search("|".join(host for host, _, _, _ in _HOSTS), text) is not None
+    return _ANY_HOST.search(text) is not None
 
 
 def _charge(url: str, credentials: str) -> Charge | None:

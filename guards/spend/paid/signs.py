@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from guards.core.document import Document
 from guards.readers.kinds import Kind, kind_of
+from guards.readers.program.pieces import pieces_of
 from guards.readers.program.remembered import remembered
 from guards.readers.signs import STARTS_A_COMMAND, Words, words_of
 from guards.spend import may_be_script
@@ -70,6 +71,13 @@ def names_a_vendor(text: str, path: str) -> bool:
     words = words_of(path, text)
     if words.show(_tool_signs()) or words.show(_library_signs()):
         return True
+    if not path.endswith(".py"):
+        return _names_a_server(text)
+    return any(_names_a_server(piece.text) for each in pieces_of(text) for piece in each)
+
+
+@remembered(2_000_000)
+def _names_a_server(text: str) -> bool:
     servers = " ".join({server for form in _SERVERS for server in re.findall(form, text)})
     return bool(servers) and http.names_a_host(servers)
 

@@ -26,11 +26,11 @@ def words_in(nodes: Sequence[ast.AST], *, shared: bool = False) -> tuple[str, ..
     local: set[str] = set()
     for node in reversed(nodes):  # as within a node, so that `param(a, b)` is like `(a, b)`
         # Kept on the node, which both versions of a file may share.
-        known = vars(node)
-        if "words" not in known:
-            known["words"], known["assigned"] = _words_and_variables(node)
-        words += known["words"]
-        local.update(known["assigned"] if shared else ())
+        if "words" not in vars(node):
+            vars(node)["words"] = _words_and_variables(node)
+        own, assigned = vars(node)["words"]
+        words += own
+        local.update(assigned if shared else ())
     return tuple([word for word in words if word not in local] if local else words)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from guards.core.document import Document
 from guards.readers import actions_in
-from guards.readers.program import calls, machine, things
+from guards.readers.program import calls, grammars, machine, python, things
 
 COSTLY = "".join(f"    step({n})\n" for n in range(150))
 PATHS = ", ".join(f"'out{n}'" for n in range(150))
@@ -68,3 +68,24 @@ def test_steps_are_counted_inside_one_statement(monkeypatch):
     is_seen, (entry,) = read(f"use('MARK')\n{LIST}")
     assert (is_seen, entry.past_limit) == (True, True)
     assert "100 steps" in entry.reason
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("a.py", "a" + "<a" * python.MAX_TOKENS, "tokens"),
+        ("a.py", 'f"{a' + "<a" * python.MAX_TOKENS + '}"', "tokens"),
+        ("a.py", 'f"' + "{a}" * 9000 + '"', "fields"),
+        ("a.py", "a b\n" * (python.MAX_UNPARSED_LINES + 1), "cannot be parsed"),
+        ("a.js", "f(1);" * (grammars.MAX_STEPS // 20), "steps"),
+    ],
+    ids=["tokens", "tokens in a string", "fields", "broken lines", "javascript"],
+)
+def test_what_is_too_much_to_parse_is_counted_not_timed(path, text, reason):
+    _, (entry,) = read(text, path)
+    assert entry.past_limit
+    assert reason in entry.reason
+
+
+def test_a_long_string_or_comment_is_one_token():
+    assert read(f"use('MARK{' a' * python.MAX_TOKENS}')  #{' a' * python.MAX_TOKENS}") == (True, [])
