@@ -6,6 +6,7 @@ import zipfile
 import yaml
 
 from tests.install.helpers import RUNNER_CONFIG, assert_guarded, assert_passes, plain_shell, said
+from tests.support import FIXED
 
 
 def test_the_wheel_holds_every_source_file_and_only_our_package(source, wheel):
@@ -35,11 +36,13 @@ def test_a_git_install_pins_its_own_url_and_commit(repo, pin, runner_cache, envi
     assert (entry["repo"], entry["rev"]) == pin
     assert_guarded(repo, **runner_cache)
     assert_passes(repo.run(guards, "doctor", env=runner_cache))
-    assert_calibrates(repo, guards)
+    # The wheel is built from this URL, so its test has shown that the fixtures are shipped.
+    repo.commit({"tidy.sh": FIXED})
+    assert_calibrates(repo, guards, "--history")
 
 
-def assert_calibrates(repo, guards):
-    done = repo.run(guards, "calibrate", "--format", "json", env=plain_shell())
+def assert_calibrates(repo, guards, *options):
+    done = repo.run(guards, "calibrate", *options, "--format", "json", env=plain_shell())
     assert_passes(done)
     (rule,) = (each for each in json.loads(done.stdout)["rules"] if each["rule"] == "fs-wipe")
     assert rule["of"] > 0
