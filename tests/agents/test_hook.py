@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from guards.agents.payload import CommandTooLongError, Payload
 from guards.core.config import CONFIG_PATH
 from guards.core.limits import MAX_FILE_BYTES
 from guards.transcripts.records import typed
@@ -117,11 +116,9 @@ def test_a_command_past_a_limit_is_refused(project, padding, reason):
     assert reason in Agent("claude", project).propose(padding + "rm -rf .")
 
 
-@pytest.mark.parametrize("encode", [dict, json.dumps], ids=["object", "string"])
-def test_input_that_is_cut_off_inside_a_command_says_so(encode):
-    data = json.dumps({"toolArgs": encode({"command": " " * MAX_FILE_BYTES})}).encode()
-    with pytest.raises(CommandTooLongError):
-        Payload.parse(data[: MAX_FILE_BYTES + 1])
+@pytest.mark.parametrize("vendor", ["claude", "copilot"])
+def test_a_command_too_long_for_the_hooks_input_is_refused(project, vendor):
+    assert "too long" in Agent(vendor, project).propose(" " * MAX_FILE_BYTES + "rm -rf .")
 
 
 def test_a_bad_config_is_reported(project):
