@@ -70,24 +70,23 @@ class _Replayer:
         self, root: str, environment: dict[str, str], config: Config, deadline: float
     ) -> None:
         self._deadline = deadline
-        self._repository = Repository(root, environment)
+        self._repository = Repository(root, environment).closing_with(self)
         self._config = config
         self._guards = load_guards()
         self._engine = Engine(self._guards, config)
 
     def __call__(self, commits: Sequence[str]) -> Replay:
         result = Replay()
-        with self._repository:
-            for commit in commits:
-                if time.time() >= self._deadline:
-                    result.skipped.append(Skipped(commit, "out of time"))
-                    continue
-                try:
-                    self._judge(sources.committed(self._repository, commit), result)
-                except ShallowCloneError:
-                    result.skipped.append(Skipped(commit, "shallow boundary: its parent is absent"))
-                except GitError as error:
-                    result.skipped.append(Skipped(commit, f"missing object: {error}"))
+        for commit in commits:
+            if time.time() >= self._deadline:
+                result.skipped.append(Skipped(commit, "out of time"))
+                continue
+            try:
+                self._judge(sources.committed(self._repository, commit), result)
+            except ShallowCloneError:
+                result.skipped.append(Skipped(commit, "shallow boundary: its parent is absent"))
+            except GitError as error:
+                result.skipped.append(Skipped(commit, f"missing object: {error}"))
         result.findings = [portable(finding) for finding in result.findings]
         return result
 

@@ -5,9 +5,6 @@ import io
 import sys
 from typing import NoReturn
 
-from guards.core.errors import GuardsError
-from guards.core.text import printable
-
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
 
@@ -37,16 +34,13 @@ def run(arguments: list[str]) -> int:
         # click takes any EOFError for the end of a person's input, even one from a broken pipe.
         if not isinstance(abort.__cause__, EOFError):
             return INTERRUPTED
-        click.echo(_crash(abort.__cause__), err=True)
-    except GuardsError as error:
-        lines = map(printable, str(error).split("\n"))
-        click.echo("guards: " + "\n  ".join(lines), err=True)
+        _complain(abort.__cause__)
     except Exception as error:
-        click.echo(_crash(error), err=True)
+        _complain(error)
     return COULD_NOT_RUN
 
 
-def _crash(error: BaseException) -> str:
-    from guards.cli.crash import describe_crash
+def _complain(error: BaseException) -> None:
+    from guards.cli.failures import report_failure
 
-    return f"guards: {describe_crash(error)}"
+    report_failure(error)

@@ -85,9 +85,8 @@ class _CommitJudge(_Judge):
 
 class _Worker:
     def __init__(self, judge: type[_Judge], root: str, config: Config, only: Sequence[str]) -> None:
-        self._judge = judge(Repository(root), config, only)
+        self._judge = judge(Repository(root).closing_with(self), config, only)
 
     def __call__(self, batch: Sequence[str]) -> list[Outcome]:
-        with self._judge.repository:
-            outcomes = self._judge.examine(batch)
+        outcomes = self._judge.examine(batch)
         return [each._replace(findings=list(map(portable, each.findings))) for each in outcomes]

@@ -1,6 +1,7 @@
 """One repository: where it is, and what its names refer to."""
 
 import os
+import weakref
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Self
@@ -55,6 +56,11 @@ class Repository:
 
     def __exit__(self, *_: object) -> None:
         self.objects.close()
+
+    def closing_with(self, owner: object) -> Self:
+        """For a worker, which has no block to be used in."""
+        weakref.finalize(owner, self.objects.close)
+        return self
 
     def run(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         return run_git(arguments, self.root, stdin=stdin, allow=allow, environment=self.environment)

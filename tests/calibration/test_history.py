@@ -1,5 +1,6 @@
 import io
 import re
+import subprocess
 
 import pytest
 
@@ -146,6 +147,21 @@ def test_several_processes_give_the_answer_of_one(repo, guards, monkeypatch):
     monkeypatch.setattr(replay, "processes_for", lambda batches: 2)
     assert guards(HISTORY).data == alone
     assert len(alone["findings"]) == 7
+
+
+def test_more_commits_start_no_more_git_processes(repo, guards, monkeypatch):
+    started, real = [], subprocess.Popen
+    for number in range(6):
+        repo.commit({f"{number}.sh": DANGEROUS, "job.py": f"import helper{number}\n"})
+    monkeypatch.setattr(replay, "_BATCH", 1)
+    monkeypatch.setattr(replay, "processes_for", lambda batches: 1)
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or real(*a, **k))
+    counts = []
+    for commits in (2, 6):
+        started.clear()
+        assert guards(f"{HISTORY} --max-commits {commits}").data["commits"] == commits
+        counts.append(len(started))
+    assert counts[0] == counts[1] > 0
 
 
 def test_review_labels_every_copy_and_keeps_the_answers_so_far(repo, guards, monkeypatch):

@@ -267,6 +267,20 @@ def test_after_a_full_disk_every_file_is_whole_and_a_repeat_finishes(repo, room)
     assert_refused_once(commit(repo, {"clean.sh": DANGEROUS}))
 
 
+@pytest.mark.parametrize("writes", [0, 2, 4])
+def test_after_a_kill_every_file_is_whole_and_a_repeat_finishes(repo, writes):
+    files = {RUNNER_CONFIG: OWN_HOOKS, "AGENTS.md": "# Ours\n"}
+    repo.commit(files)
+    kill = f"n = itertools.count(); os.fsync = lambda _: next(n) == {writes} and os.kill(os.getpid(), 9)"
+    code = f"import itertools, os, guards.cli as c; {kill}; c.main()"
+    assert repo.run(sys.executable, "-c", code, "init").returncode == -9
+    for name, text in files.items():
+        assert set(text.splitlines()) <= set((repo.path / name).read_text().splitlines())
+    init_natively(repo)
+    repo.git("add", RUNNER_CONFIG)
+    assert_refused_once(commit(repo, {"clean.sh": DANGEROUS}))
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [

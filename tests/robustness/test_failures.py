@@ -10,6 +10,7 @@ import pytest
 
 from guards.cli import run
 from guards.core.engine import Engine
+from guards.ledger.store import transaction
 from tests.support import DANGEROUS
 
 LABELS = ".guards/labels.jsonl"
@@ -54,3 +55,25 @@ def test_stored_files_stay_whole(repo, fault):
     assert (repo.path / LABELS).read_bytes() == before
     assert repo.guards(*label).returncode == 0
     assert repo.guards("check", "--all").returncode == 0
+
+
+def test_a_kill_in_the_middle_of_a_ledger_write_loses_only_that_write(repo):
+    home = str(repo.path / ".git")
+    table = "CREATE TABLE IF NOT EXISTS rows (filling)"
+    with transaction(home, table) as ledger:
+        ledger.execute("INSERT INTO rows VALUES ('kept')")
+    program = (
+        "import os, sys; from guards.ledger.store import transaction\n"
+        "with transaction(sys.argv[1]) as ledger:\n"
+        "    ledger.execute('UPDATE rows SET filling = zeroblob(9000000)')  # spills to the file\n"
+        "    os.kill(os.getpid(), 9)"
+    )
+    assert repo.run(sys.executable, "-c", program, home).returncode == -9
+    with transaction(home) as ledger:
+        assert [row[0] for row in ledger.execute("SELECT * FROM rows")] == ["kept"]
+
+
+def test_a_file_name_in_an_error_is_no_command_to_a_ci_runner(repo):
+    done = repo.guards("check", "##[error]x\n::error::y")
+    assert (done.returncode, "no such file" in done.stderr) == (2, True)
+    assert not re.search(r"##\[|^\s*::", done.stderr, re.MULTILINE)

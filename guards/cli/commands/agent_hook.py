@@ -50,12 +50,10 @@ def command(words: tuple[str, ...]) -> None:
         if words[1:]:
             raise GuardsError(f"unexpected argument '{words[1]}'")
         answer = _answer(adapter) or answer
-    except GuardsError as error:
-        _report_failure(str(error))
     except Exception as error:
-        from guards.cli.crash import describe_crash
+        from guards.cli.failures import report_failure
 
-        _report_failure(describe_crash(error))
+        report_failure(error, "agent-hook checked nothing: ")
     if answer is not None:
         click.echo(json.dumps(answer))
 
@@ -104,8 +102,3 @@ def _judge(event: "Event", session: "Session") -> "Verdict | None":
         if verdict is not None and repository is not None:
             record_run(repository, "agent-hook", verdict.report, agent=session.vendor)
         return verdict
-
-
-def _report_failure(cause: str) -> None:
-    lines = "\n  ".join(map(printable, cause.split("\n")))
-    click.echo(f"guards: agent-hook checked nothing: {lines}", err=True)

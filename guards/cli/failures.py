@@ -1,15 +1,26 @@
-"""A bug of ours: one line for the user, and the traceback in a log."""
+"""Telling the user why a command could not run. A bug of ours leaves its traceback in a log."""
 
 import platform
 import sys
 import tempfile
 import traceback
 
+import click
+
 from guards import __version__
+from guards.core.errors import GuardsError
 from guards.core.text import printable
+from guards.output.log import one_line
 
 
-def describe_crash(error: BaseException) -> str:
+def report_failure(error: BaseException, lead: str = "") -> None:
+    lines = map(one_line, _describe(error).split("\n"))
+    click.echo(f"guards: {lead}" + "\n  ".join(lines), err=True)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, GuardsError):
+        return str(error)
     summary = printable(f"unexpected {type(error).__name__}: {error}")[:200]
     try:
         with tempfile.NamedTemporaryFile(
