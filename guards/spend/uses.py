@@ -46,7 +46,7 @@ def _index(paths: tuple[str, ...]) -> dict[str, list[str]]:
     return dict(index)
 
 
-@remembered(8_000_000)
+@remembered(3_000_000)
 def names_used(text: str, path: str) -> frozenset[str]:
     names: set[str] = set()
     is_computed = any(sign in text for sign in _COMPUTES_A_NAME) or (

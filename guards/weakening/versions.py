@@ -9,6 +9,7 @@ from guards.core.document import Document, Span, Unchecked
 from guards.core.limits import MAX_FILE_BYTES, PastLimitError
 from guards.core.rule import ChangeCheck, Hit
 from guards.core.text import decode
+from guards.readers.program.remembered import remembered
 
 Outcome = tuple[Document, Hit] | Unchecked
 Reading = TypeVar("Reading")
@@ -63,25 +64,32 @@ def read_versions(
     """A file that cannot be read whole on both sides is named, and left out."""
     for edit in edits:
         try:
-            versions = Versions(_opened(edit.path, edit.old), _opened(edit.path, edit.new))
-            old, new = (None if document is None else read(document) for document in versions)
+            (before, old), (after, new) = (
+                (None, None) if blob is None else _reading(_text_of(blob), edit.path, read)
+                for blob in (edit.old, edit.new)
+            )
         except (PastLimitError, RecursionError) as error:
             reason = str(error) if isinstance(error, PastLimitError) else "nested too deeply"
             unchecked.append(Unchecked(edit.path, reason, past_limit=True))
             continue
-        if versions.old is not None and versions.new is not None and versions.new.unchecked:
-            unchecked += versions.new.unchecked
+        if before is not None and after is not None and after.unchecked:
+            unchecked += after.unchecked
         else:
-            yield versions, old, new
+            yield Versions(before, after), old, new
 
 
-def _opened(path: str, blob: Blob | None) -> Document | None:
-    if blob is None:
-        return None
+@remembered(300_000)
+def _reading(text: str, path: str, read: Callable[[Document], Reading]) -> tuple[Document, Reading]:
+    """In a history, what one commit leaves is what the next one to touch the file starts from."""
+    document = Document(path, text)
+    return document, read(document)
+
+
+def _text_of(blob: Blob) -> str:
     content = blob.load()
     if len(content) > MAX_FILE_BYTES:
         raise PastLimitError(f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-    return Document(path, decode(content))
+    return decode(content)
 
 
 def against_every_parent(compare: Callable[[Change], Iterable[Outcome]]) -> ChangeCheck:

@@ -77,6 +77,12 @@ def test_a_comment_changes_nothing(path):
     assert (result.findings, result.unchecked) == ([], [])
 
 
+@pytest.mark.parametrize("path", SAMPLES)
+def test_new_line_ends_change_nothing(path):
+    result = outcome({path: SAMPLES[path]}, {path: SAMPLES[path].replace("\n", "\r\n")})
+    assert (result.findings, result.unchecked) == ([], [])
+
+
 def test_a_deleted_test_is_shown_where_it_stood():
     before = {PATH: "\n\n".join([TOTAL, REFUND, TAX])}
     assert reported(before, {PATH: f"{TOTAL}\n\n{TAX}"}) == [("tests-removed", PATH, 5)]

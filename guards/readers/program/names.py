@@ -19,7 +19,7 @@ class Names(NamedTuple):
     owner: str  # the class, for a member of one
 
 
-@remembered(2_000_000)
+@remembered(1_000_000)
 def names_of(text: str, owner: str) -> Names | None:
     """None if it cannot be parsed. A member of a class comes as `as_member` gives it."""
     body = statements_in(text)

@@ -66,7 +66,7 @@ def _index(script: Document) -> dict[str, list[str]]:
     return paths_by_name(script.neighbour_paths())
 
 
-@remembered(8_000_000)
+@remembered(3_000_000)
 def names_a_vendor(text: str, path: str) -> bool:
     words = words_of(path, text)
     if words.show(_tool_signs()) or words.show(_library_signs()):

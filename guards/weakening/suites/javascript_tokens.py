@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from guards.core.document import Document, Span
 from guards.readers.program.grammars import syntax_tree
-from guards.readers.program.remembered import remembered
 from guards.readers.program.source import Source
 from guards.weakening.suites.tokens import Tokens, token_text
 
@@ -25,13 +24,7 @@ class Chain(NamedTuple):
 
 def tokens_of(document: Document) -> Tokens:
     dialect = "ts" if document.path.endswith((".ts", ".mts", ".cts")) else "tsx"
-    return Tokens(document, _remembered_leaves(document.text, dialect))
-
-
-@remembered(300_000)
-def _remembered_leaves(text: str, dialect: str) -> list[tuple[str, Span]]:
-    """In a history, one commit's version of a file is the next one's too."""
-    return list(_leaves(Source(Document("", text), "javascript"), dialect))
+    return Tokens(document, _leaves(Source(document, "javascript"), dialect))
 
 
 def _leaves(source: Source, dialect: str) -> Iterator[tuple[str, Span]]:
