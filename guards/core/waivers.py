@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _WAIVER = r"guards:\s*allow\s+([\w/-]+(?:\s*,\s*[\w/-]+)*)(?:\s+(?:--|\u2013|\u2014)\s(.*))?"
+_ATTEMPT = r"guards:\s*(?:allow|ignore|disable|skip)\b"
 _COMMENT_START = r"(?:#|//|--\s|/\*|<!--|<#|::|(?i:rem)\s)"
 # Quoted text and escapes are consumed first, so a marker inside a string opens no comment.
 _STRING_OR_COMMENT = rf"""\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?<![^\s;@])({_COMMENT_START}.*)|(<!--.*)"""
 
 
 class Waiver(NamedTuple):
-    reason: str  # empty if none was given, and then it waives nothing
+    reason: str  # empty for a comment that gives none or names another rule: it waives nothing
 
 
 class Waivers:
@@ -43,7 +44,7 @@ class Waivers:
     def _in(self, comment: str) -> Waiver | None:
         match = re.search(_WAIVER, comment)
         if not match or self._names.isdisjoint(re.split(r"\s*,\s*", match[1])):
-            return None
+            return Waiver("") if re.search(_ATTEMPT, comment) else None
         reason = re.sub(r"(?:-->|\*/|#>|\\)$", "", (match[2] or "").strip()).strip()
         return Waiver(reason if any(char.isalnum() for char in reason) else "")
 

@@ -55,7 +55,8 @@ def ruling_lines(ruling: Ruling) -> Iterator[str]:
     yield f"  fix: {printable(first)}"
     yield from (f"       {printable(line)}".rstrip() for line in rest)
     if finding.waiver is not None and not finding.waived:
-        yield "  note: the comment that allows this gives no reason, so it does not count"
+        form = f"guards: allow {finding.rule.name} -- reason"
+        yield f"  note: its comment does not count, as it is not of the form `{form}`"
     if ruling.level == "warn":
         yield f"  only a warning: {ruling.standing.why_warns or 'it rests on a guess'}"
     yield f"  false positives: {describe_rate(ruling.standing)}"

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from guards.core.document import Span
-from guards.readers.values import START, Value
+from guards.readers.values import HOME, START, Unknown, Value
 
 Dialect = Literal["sh", "powershell", "batch"]
 
@@ -19,13 +19,24 @@ class Place(Enum):
     HOSTED_RUNNER = auto()  # a CI machine that is discarded after the job
 
 
+class Astray(NamedTuple):
+    """Where a script would be if its last `cd` had gone wrong."""
+
+    folder: Value
+    unchecked: bool  # it goes on when the `cd` fails
+    empty: Unknown | None = None  # the `cd` succeeds with this empty, and so no check helps
+
+    @property
+    def gravity(self) -> tuple[bool, bool]:
+        return self.empty is not None and self.folder == HOME, self.unchecked
+
+
 class Context(NamedTuple):
     """The circumstances in which an action is reached."""
 
     place: Place = Place.MACHINE
     folder: Value = START
-    # Where the script would still be if its last, unchecked `cd` had failed.
-    folder_if_cd_failed: Value | None = None
+    astray: Astray | None = None
     # Reached when the file is run with no optional flag and no switch in the environment.
     by_default: bool = True
     # Reached only after a person said yes at a prompt.

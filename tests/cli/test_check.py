@@ -201,6 +201,13 @@ def test_a_sparse_checkout_is_checked_whole(repo):
     assert places(repo.report("check", "--all")) == [("far/a.sh", 2)]
 
 
+@pytest.mark.parametrize("slip", ["allow fs_wipe -- a", "ignore fs-wipe -- a", "allow fs-wipe - a"])
+def test_a_waiver_with_a_slip_is_pointed_out(repo, slip):
+    repo.stage({"a.sh": f"rm -rf /usr  # guards: {slip}\n"})
+    done = repo.guards("check")
+    assert (done.returncode, "`guards: allow fs-wipe -- reason`" in done.stdout) == (1, True)
+
+
 def test_a_waived_finding_passes_and_is_shown(repo):
     repo.stage({"a.sh": "rm -rf /etc  # guards: allow fs-wipe -- in a chroot\n"})
     done = repo.guards("check")

@@ -41,7 +41,9 @@ def findings(script, path="scripts/job.sh"):
         "cd build && rm -rf *",
         "(cd build && rm -rf *)",
         "mkdir -p out; cd out; rm -rf *",
-        'cd "$OUT" || exit; rm -rf ./*',
+        'cd "${OUT:?}" || exit; rm -rf ./*',
+        'set -eu; cd "$OUT"; rm -rf ./*',
+        '[ -n "$OUT" ] || exit; cd $OUT || exit; rm -rf ./*',
         'root=$(cd "$(dirname "$0")/.." && pwd); rm -rf "$root/bin"',
         'find "$DIR" -mtime +7 -delete',
         "find ~ -name .DS_Store -delete",
@@ -85,7 +87,7 @@ def test_leaves_alone(script):
             "cd build; rm -rf *",
             "deletes everything in the current folder when the cd before it fails",
         ),
-        ("cd $OUT && rm -rf *", "deletes ~/* when the cd before it fails"),
+        ("cd $OUT && rm -rf *", "deletes ~/* when OUT is empty in the cd before it"),
         ("rm -rf /usr /lib/old", "deletes /usr: a space splits the path in two"),
         ('run() { "$@"; }; run rm -rf /var', "deletes /var"),
         ("alias wipe='rm -rf'; wipe /opt", "deletes /opt"),
@@ -122,6 +124,9 @@ def test_refuses(script, message):
     [
         '. ./env.sh; rm -rf "$OUT"/*',
         'clean() { rm -rf "$1"/*; }',
+        'cd "$OUT" || exit; rm -rf ./*',
+        'cd "$OUT" || exit; d=build; cd $d || exit; rm -rf ./*',
+        'set -eu; cd "${1:-}"; rm -rf ./*',
         "rm -rf /var/log/*",
         'a=$(root-of); b=$(slug-of); rm -rf "$a/bin/$b"',
     ],
@@ -133,6 +138,31 @@ def test_a_guess_only_warns(script):
 def test_the_fix_is_the_guarded_word():
     (finding,) = findings('rm -rf "${OUT_DIR}"/*')
     assert finding.fix == 'write "${OUT_DIR:?}"/*'
+
+
+@pytest.mark.parametrize("cd", ["cd $OUT", 'cd "$OUT"', "cd $OUT || exit 1", 'cd "$OUT" || exit 1'])
+def test_the_fix_for_a_cd_to_a_variable_passes(cd):
+    (finding,) = findings(f"{cd}\nrm -rf *\n")
+    assert finding.fix == 'write cd "${OUT:?}" || exit 1'
+    assert findings(f"{finding.fix.removeprefix('write ')}\nrm -rf *\n") == []
+
+
+def test_an_empty_cd_stays_where_it_is_in_a_batch_file():
+    (finding,) = examine({"a.bat": "cd %OUT% || exit 1\ndel /s /q *.*\n"}, only=["danger"]).findings
+    assert ("current folder" in finding.message, finding.doubtful) == (True, True)
+
+
+def test_the_fix_for_a_recipe_names_its_separate_shells():
+    (finding,) = examine({"Makefile": "clean:\n\tcd build\n\trm -rf *\n"}, only=["danger"]).findings
+    assert "its own shell" in finding.fix
+
+
+@pytest.mark.parametrize(("setting", "count"), [("host: a", 1), ("script_stop: true", 0)])
+def test_an_ssh_action_starts_at_home_and_goes_on_after_a_failure(setting, count):
+    step = f"{{uses: appleboy/ssh-action@v1, with: {{{setting}, script: 'cd /srv/app; rm -rf *'}}}}"
+    files = {".github/workflows/a.yml": f"jobs:\n a:\n  steps:\n  - {step}\n"}
+    messages = [each.message for each in examine(files, only=["danger"]).findings]
+    assert messages == ["deletes ~/* when the cd before it fails"] * count
 
 
 def test_a_command_given_to_a_helper_is_reported_where_it_is_written():

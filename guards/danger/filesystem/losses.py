@@ -9,7 +9,7 @@ from typing import NamedTuple
 from guards.core.document import Document
 from guards.danger.filesystem.places import Prize, Worth, appraise, appraise_file, is_disk
 from guards.danger.filesystem.tools import Damage, Deed
-from guards.readers.actions import Context
+from guards.readers.actions import Astray, Context
 from guards.readers.live.paths import readings
 from guards.readers.paths import is_absolute, normalise, on_host, resolve
 from guards.readers.values import Origin, Unknown, Value, join
@@ -27,6 +27,8 @@ _USUAL_ROOTS = r"/(tmp|var|usr|etc|opt|home|root|srv|boot|mnt|run)\b|/(lib|s?bin
 class Accident(Enum):
     EMPTY = auto()
     FAILED_CD = auto()
+    BARE_CD = auto()  # an empty variable leaves `cd` alone, and it goes home
+    IDLE_CD = auto()  # an empty variable makes it `cd ""`, which newer shells refuse
     STRAY_SPACE = auto()
 
 
@@ -44,7 +46,8 @@ class Loss(NamedTuple):
         unseen = Origin.UNSEEN in origins or (len(self.emptied) > 1 and origins != {Origin.INPUT})
         # A loop over the files at hand usually picks among them first.
         local = self.deed is Deed.DELETES_FILES and self.prize.worth is Worth.PROJECT
-        return unseen or (local and self.accident is None) or self.prize.worth is Worth.PERHAPS
+        is_unsure = self.accident is Accident.IDLE_CD or self.prize.worth is Worth.PERHAPS
+        return unseen or (local and self.accident is None) or is_unsure
 
 
 def losses(damage: Damage, context: Context, document: Document) -> Iterator[Loss]:
@@ -68,11 +71,19 @@ def losses(damage: Damage, context: Context, document: Document) -> Iterator[Los
             path, folder = (_without(each, emptied) for each in (target, context.folder))
             if (prize := at_stake(path, folder)) and not _fizzles(damage.deed, path, prize):
                 found.append(Loss(damage.deed, prize, target, Accident.EMPTY, emptied))
-        left_in = None if is_absolute(target) else context.folder_if_cd_failed
-        if left_in and (prize := at_stake(target, left_in)):
-            found.append(Loss(damage.deed, prize, target, Accident.FAILED_CD))
+        astray = None if is_absolute(target) else context.astray
+        if astray and (prize := at_stake(target, astray.folder)):
+            emptied = () if astray.empty is None else (astray.empty,)
+            found.append(Loss(damage.deed, prize, target, _accident_of(astray), emptied))
         if found:
             yield min(found, key=lambda loss: loss.is_guess)
+
+
+def _accident_of(astray: Astray) -> Accident:
+    goes_home, is_unchecked = astray.gravity
+    if goes_home:
+        return Accident.BARE_CD
+    return Accident.FAILED_CD if is_unchecked else Accident.IDLE_CD
 
 
 def through_mounts(damage: Damage, context: Context) -> Damage:

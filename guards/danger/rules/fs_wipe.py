@@ -15,6 +15,7 @@ from guards.danger.git_commands import git_command
 from guards.danger.orders import ordered
 from guards.danger.steps import steps_in
 from guards.readers.actions import Call, Command, Context
+from guards.readers.kinds import Kind, kind_of
 
 _VARIABLE = regex(r"\$\{?(\w+)\}?")
 _NAMED_IN_MESSAGE = 3
@@ -64,13 +65,15 @@ def _hit(action: Command | Call, loss: Loss, document: Document) -> Hit:
         name = _empty_name(loss, written)
         message, fix = f"{harm} when {name} is empty", _fix_for_empty(action, name, written)
     elif loss.accident is Accident.FAILED_CD:
-        message = f"{harm} when the cd before it fails"
-        fix = "stop when the cd fails (cd DIR || exit 1), or name the folder in the path"
+        message, fix = f"{harm} when the cd before it fails", _fix_for_cd(action, loss)
+    elif loss.accident in (Accident.BARE_CD, Accident.IDLE_CD):
+        message = f"{harm} when {_empty_name(loss, '')} is empty in the cd before it"
+        fix = _fix_for_cd(action, loss)
     elif loss.accident is Accident.STRAY_SPACE:
-        message, fix = (
-            f"{harm}: a space splits the path in two",
-            "remove the space, or quote the path",
-        )
+        message = f"{harm}: a space splits the path in two"
+        fix = "remove the space, or quote the path"
+    elif loss.prize.worth is Worth.PROJECT and _follows_a_lone_cd(action, document):
+        message, fix = harm, "each recipe line has its own shell: join it to the cd with &&"
     elif loss.prize.worth >= Worth.HOME:
         message, fix = harm, "name the one folder that is meant"
     elif document.live is not None:
@@ -105,6 +108,21 @@ def _fix_for_empty(action: Command | Call, name: str, written: str) -> str:
         if count:
             return f"write {guarded}"
     return f"stop first when {name} is empty"
+
+
+def _fix_for_cd(action: Command | Call, loss: Loss) -> str:
+    name = loss.emptied[0].name if loss.emptied else ""
+    if not name:
+        return "stop when the cd fails (cd DIR || exit 1), or name the folder in the path"
+    if isinstance(action, Command) and action.dialect == "sh" and re.fullmatch(r"\w+", name):
+        return f'write cd "${{{name}:?}}" || exit 1'
+    return f"stop first when {name} is empty, and when the cd fails"
+
+
+def _follows_a_lone_cd(action: Command | Call, document: Document) -> bool:
+    before = document.text[max(action.span.start - 300, 0) : action.span.start]
+    is_recipe = kind_of(document.path, document.text) in (Kind.MAKE, Kind.JUST)
+    return is_recipe and re.search(r"\n\s+@?cd [^\n;&\\]*\n\s+[@-]?\Z", before) is not None
 
 
 def _as_one(hits: list[Hit]) -> Hit:

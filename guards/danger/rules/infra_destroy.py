@@ -72,6 +72,7 @@ RULE = Rule(
     blind_spots=(
         "Names are the evidence: a live stack called `dev` or `preview` passes.",
         "An `apply` that destroys because a resource left the configuration is not seen.",
+        "A sync that deletes, such as `aws s3 sync --delete`, is how sites deploy, and passes.",
         "Single Docker volumes and Helm releases block only beside a sign of a live system.",
     ),
 )

@@ -32,6 +32,8 @@ _SCRIPT_URL = regex(r"https?://\S+\.(py|[mc]?js|ts)")
 _SIGNATURE_NAME = regex(r"(?i)sha\d+|sums?\b|\.(asc|sig|minisig|pem|pub)$")
 _FIX = "download it to a file, check that against a pinned checksum or a signature, then run it"
 
+_IN_DOCKER = "; ADD --checksum=sha256:DIGEST URL FILE does the first two"
+
 
 class _Fetch(NamedTuple):
     url: str
@@ -55,7 +57,7 @@ def check(document: Document) -> Iterator[Hit]:
                 yield Hit(
                     _with_pipeline(action),
                     f"runs {source}, unverified",
-                    _FIX,
+                    _FIX + (_IN_DOCKER if _is_dockerfile(document) else ""),
                     action.span,
                     not certain,
                 )
@@ -169,6 +171,10 @@ def _is_enforced(verification: Command | Call, document: Document) -> bool:
     # Where a host runs line after line, as Make does, a failing line stops it.
     hosted = kind_of(document.path, document.text) is not Kind.SHELL
     return verification.checked or "$?" in following or (hosted and following[:1] != ";")
+
+
+def _is_dockerfile(document: Document) -> bool:
+    return kind_of(document.path, document.text) is Kind.DOCKERFILE
 
 
 def _file_key(path: Value) -> str:

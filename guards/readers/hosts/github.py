@@ -12,7 +12,7 @@ from guards.readers.hosts.nodes import NOTHING, Node, variables
 from guards.readers.hosts.setting import entered, given, under_shell
 from guards.readers.hosts.yaml_tree import load_yaml
 from guards.readers.script import Script
-from guards.readers.values import PROJECT, Value, join, known
+from guards.readers.values import HOME, PROJECT, Value, join, known
 
 _HOSTED = re.compile(
     r"(?:ubuntu|windows|macos)-|blacksmith|buildjet|depot-|namespace-|nscloud|warp-|ubicloud|\$\{",
@@ -113,9 +113,10 @@ def _used_action(step: Node, context: Context, expressions: Expressions) -> Iter
     if action in _RUNNERS and _RUNNERS[action][0] in inputs:
         key, shell, is_remote = _RUNNERS[action]
         if is_remote:
-            context = context._replace(place=Place.MACHINE, folder=given("remote folder"))
+            context = context._replace(place=Place.MACHINE, folder=HOME)
+        options = "e" if step["with"]["script_stop"].text == "true" else ""
         code = expressions.filled(inputs[key])
-        yield under_shell(code, shell, context, "", expressions.environment)
+        yield under_shell(code, shell, context, options, expressions.environment)
     force = step["with"]["force"] or step["with"]["force_with_lease"]
     if action == "ad-m/github-push-action" and force.text == "true" and "branch" in inputs:
         command = join(

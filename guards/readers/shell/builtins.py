@@ -5,11 +5,11 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from guards.core.regex import regex
-from guards.readers.actions import Command
+from guards.readers.actions import Astray, Command
 from guards.readers.arguments import parse_arguments
 from guards.readers.paths import is_absolute, normalise, resolve, segments
 from guards.readers.shell.state import Option, Outcome, State, only
-from guards.readers.values import HOME, Origin, Value, join, known, unknown
+from guards.readers.values import HOME, Origin, Unknown, Value, join, known, unknown
 
 POSITIONS = frozenset("123456789")
 _SET_OPTIONS = {"errexit": "e", "nounset": "u", "pipefail": "pipefail"}
@@ -61,15 +61,22 @@ def _cd(command: Command, state: State) -> Outcome:
     if len(folder.text) > _LONGEST_PATH:
         folder = unknown("folder")
     left = state.variables.get(_FOLDER_STACK, (Option(()),))[0].fields
-    moved = state.bind(_FOLDER_STACK, (Option((*left[-8:], state.folder)),))._replace(
-        folder=folder,
-        folder_if_cd_failed=None if is_absolute(target) else state.folder_if_cd_failed,
-    )
+    astray = None if is_absolute(target) else state.astray
+    if empty := _input_that_may_be_empty(target):  # `cd ""` succeeds, and goes nowhere
+        astray = Astray(state.folder, unchecked=False, empty=empty)
+    moved = state.bind(_FOLDER_STACK, (Option((*left[-8:], state.folder)),))
+    moved = moved._replace(folder=folder, astray=astray)
     if _surely_exists(folder, state):
         return Outcome(moved, None)
-    return Outcome(
-        moved, moved._replace(folder_if_cd_failed=state.folder_if_cd_failed or state.folder)
-    )
+    earlier = state.astray if state.astray and state.astray.unchecked else None
+    return Outcome(moved, moved._replace(astray=earlier or Astray(state.folder, True, empty)))
+
+
+def _input_that_may_be_empty(target: Value) -> Unknown | None:
+    match target.parts:
+        case (Unknown(origin=Origin.INPUT, may_be_empty=True) as part,):
+            return part
+    return None
 
 
 def _surely_exists(folder: Value, state: State) -> bool:
@@ -98,7 +105,7 @@ def _popd(_: Command, state: State) -> Outcome:
         unknown("folder"),
     )
     state = state.bind(_FOLDER_STACK, (Option(tuple(left)),))
-    return Outcome(state._replace(folder=folder, folder_if_cd_failed=None), None)
+    return Outcome(state._replace(folder=folder, astray=None), None)
 
 
 def _read(command: Command, state: State) -> Outcome:

@@ -81,7 +81,7 @@ class Functions:
         state = with_arguments(state, arguments).detour()
         state = state._replace(
             folder=unknown("folder"),
-            folder_if_cd_failed=None,
+            astray=None,
             sourced=True,
             confirmed=False,
             behind_dry_run=False,

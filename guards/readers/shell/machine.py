@@ -75,7 +75,7 @@ class Machine:
             script.environment,
             options=frozenset(script.options),
             folder=context.folder,
-            folder_if_cd_failed=context.folder_if_cd_failed,
+            astray=context.astray,
             confirmed=context.confirmed,
             behind_dry_run=context.behind_dry_run,
         )

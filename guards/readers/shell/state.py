@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
+from guards.readers.actions import Astray
 from guards.readers.values import START, Origin, Unknown, Value, unknown
 
 # Branches that each add a word to a variable multiply, so not every combination is kept.
@@ -33,7 +34,7 @@ class State(NamedTuple):
     arguments: tuple[Value, ...] | None = None  # None: whatever the script was called with
     options: frozenset[str] = frozenset()  # "e", "u", "pipefail"
     folder: Value = START
-    folder_if_cd_failed: Value | None = None
+    astray: Astray | None = None
     detours: int = 0  # how many flags or switches it takes to get here
     confirmed: bool = False
     behind_dry_run: bool = False
@@ -136,7 +137,7 @@ def merge(first: State | None, second: State | None) -> State | None:
         first.arguments,
         first.options & second.options if equals else first.options,
         first.folder if first.folder.parts == second.folder.parts else unknown("folder"),
-        first.folder_if_cd_failed or second.folder_if_cd_failed,
+        _graver(first.astray, second.astray),
         first.detours,
         first.confirmed and (second.confirmed or not equals),
         first.behind_dry_run and (second.behind_dry_run or not equals),
@@ -182,6 +183,12 @@ def _either(left: Options, right: Options, equals: bool) -> Options:
     if len(left) == 1 and left == right:
         return left
     return distinct(left + right, max(MAX_OPTIONS, len(left), len(right)))
+
+
+def _graver(first: Astray | None, second: Astray | None) -> Astray | None:
+    if first is None or second is None:
+        return first or second
+    return second if second.gravity > first.gravity else first
 
 
 def _merge_output(first: Value | None, second: Value | None) -> Value | None:

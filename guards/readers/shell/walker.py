@@ -22,7 +22,7 @@ from guards.readers.shell.state import (
 )
 from guards.readers.shell.variables import look_up
 from guards.readers.shell.wrappers import name_of, with_words
-from guards.readers.values import HOME, Origin, Unknown, Value, join, known, unknown
+from guards.readers.values import HOME, Value, join, known, unknown
 
 if TYPE_CHECKING:
     from guards.readers.shell.machine import Machine
@@ -82,8 +82,8 @@ class Walker(Flow):
         variants = concatenate([expander.fields(word) for word in node.words])
         setting = self._setting(node, expander)
         outcome = self._invoke_each(variants, setting, expander.state, tested)
-        if name == "cd" and _may_go_home(node, variants):
-            return outcome.map(lambda state: state._replace(folder_if_cd_failed=HOME))
+        if name == "cd" and self.script.dialect == "sh" and _is_unquoted_variable(node.words[1:]):
+            return outcome.map(lambda after: _home_if_empty(after, state))
         return outcome
 
     def _invoke_each(
@@ -161,7 +161,7 @@ class Walker(Flow):
         return Context(
             base.place,
             state.folder,
-            state.folder_if_cd_failed,
+            state.astray,
             base.by_default and state.detours == 0,
             state.confirmed,
             state.behind_dry_run,
@@ -265,12 +265,19 @@ class Walker(Flow):
         return None
 
 
-def _may_go_home(node: syntax.Simple, variants: Options) -> bool:
-    """`cd $DIR`, unquoted: with DIR empty it succeeds, in the home folder."""
-    match node.words[1:], variants[0].fields[1:]:
-        case (syntax.Word((syntax.Parameter(quoted=False),)),), (Value((Unknown() as part,)),):
-            return part.may_be_empty and part.origin is Origin.INPUT
+def _is_unquoted_variable(words: Sequence[syntax.Word]) -> bool:
+    match words:
+        case (syntax.Word((syntax.Parameter(quoted=False),)),):
+            return True
     return False
+
+
+def _home_if_empty(state: State, before: State) -> State:
+    """`cd $DIR`, unquoted: with DIR empty it succeeds, in the home folder."""
+    astray = state.astray
+    if astray is None or astray.empty is None or astray is before.astray:
+        return state
+    return state._replace(astray=astray._replace(folder=HOME))
 
 
 def _plain_text(word: syntax.Word) -> str | None:

@@ -248,7 +248,7 @@ def _elsewhere(
     context = command.context._replace(
         place=place,
         folder=folder or unknown("folder"),
-        folder_if_cd_failed=None,
+        astray=None,
         names=(*command.context.names, *names),
     )
     return command._replace(context=context)
