@@ -3,6 +3,7 @@
 import math
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from types import NoneType, UnionType
 from typing import Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
 
@@ -19,6 +20,10 @@ _NOUNS = {str: "a string", int: "a whole number", float: "a number", bool: "true
 
 class _BadValueError(Exception):
     pass
+
+
+class _BadEntryError(_BadValueError):
+    """In a table that takes any key. Its arguments are the fault, the key and the value."""
 
 
 class _UnknownKeyError(Exception):
@@ -50,6 +55,9 @@ def checked(kind: type[Record], table: dict[str, object], name: str) -> Record:
         key, siblings, prefix = error.args
         hint = _hint(kind, key, siblings, prefix)
         raise GuardsError(f"{name}: unknown key '{prefix}{key}'{hint}") from None
+    except _BadEntryError as error:
+        fault, key, value = error.args
+        raise GuardsError(f"{name}: {fault}{_misplaced(kind, key, value)}") from None
     except _BadValueError as error:
         raise GuardsError(f"{name}: {error}") from None
     return record
@@ -72,8 +80,15 @@ def _convert(kind: Any, value: object, key: str) -> Any:
     if not isinstance(value, dict):
         _refuse(key, "a table", value)
     if origin is Mapping:
-        return {name: _convert(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
+        return {name: _entry(arguments[1], item, key, name) for name, item in value.items()}
     return _record(kind, value, f"{key}.")
+
+
+def _entry(kind: Any, value: object, table: str, name: str) -> Any:
+    try:
+        return _convert(kind, value, f"{table}.{name}")
+    except _BadValueError as error:
+        raise _BadEntryError(error.args[0], name, value) from None
 
 
 def _scalar(kind: Any, value: Any, key: str) -> Any:
@@ -98,10 +113,10 @@ def _record(kind: Any, table: dict[str, object], prefix: str) -> Any:
 
 
 def _hint(root: Any, name: str, siblings: Collection[str], prefix: str) -> str:
-    for table, key in _all_keys(root):
+    for table, key, _ in _all_keys(root):
         if key == name:
-            return f"; it belongs {f'under [{table}]' if table else 'above the first table'}"
-    elsewhere = [f"{table}.{key}" for table, key in _all_keys(root) if table]
+            return _belongs(table)
+    elsewhere = [f"{table}.{key}" for table, key, _ in _all_keys(root) if table]
     return (
         did_you_mean(name, siblings)
         or did_you_mean(prefix + name, elsewhere)
@@ -109,10 +124,25 @@ def _hint(root: Any, name: str, siblings: Collection[str], prefix: str) -> str:
     )
 
 
-def _all_keys(root: Any) -> Iterator[tuple[str, str]]:
+def _misplaced(root: Any, name: str, value: object) -> str:
+    """A line that is added at the end of a file lands in its last table."""
+    for table, key, kind in _all_keys(root):
+        if key == name:
+            with suppress(_BadValueError, _UnknownKeyError):
+                _convert(kind, value, key)
+                return _belongs(table)
+    return ""
+
+
+def _belongs(table: str) -> str:
+    return f"; it belongs {f'under [{table}]' if table else 'above the first table'}"
+
+
+def _all_keys(root: Any) -> Iterator[tuple[str, str, Any]]:
+    """The table, the name and the type of each."""
     for name, kind in root.__annotations__.items():
-        yield "", name
-        yield from ((name, key) for key in getattr(kind, "_fields", ()))
+        yield "", name, kind
+        yield from ((name, key, kind.__annotations__[key]) for key in getattr(kind, "_fields", ()))
 
 
 def _refuse(key: str, expected: str, value: object) -> NoReturn:

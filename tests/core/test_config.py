@@ -23,6 +23,26 @@ def test_a_rule_level_wins_over_its_guard():
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "ignore = ['app/[id]/', '{{name}}/', './a b', '/build', '~draft', '**/*.min.js']",
+        "protected_branches = ['upstream/latest', 'release/*', 'v[0-9]*', 'origins']",
+        "danger.allow_hosts = ['*.example.com', '192.0.2.1', '[2001:db8::1]', 'my_host']",
+        "[checks]\nignore = 'make ignore'",
+    ],
+)
+def test_an_odd_value_that_works_is_taken(text):
+    assert load(text) != load("")
+
+
+@pytest.mark.parametrize("text", ["levels.danger = 'loud'", "checks.spend = 1"])
+def test_a_key_is_not_sent_where_its_value_would_not_fit(text):
+    with pytest.raises(GuardsError, match="must be") as raised:
+        load(text)
+    assert "belongs" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
     ("text", "error"),
     [
         ("ignroe = []", "unknown key 'ignroe'; did you mean 'ignore'?"),
@@ -40,6 +60,22 @@ def test_a_rule_level_wins_over_its_guard():
         ("[checks]\ntests = ' '", "'checks.tests' has no command"),
         ("[checks]\n'' = 'true'", "has no name"),
         ("ignore = ['vendor/', '!vendor/ours']", "cannot take a path back with '!vendor/ours'"),
+        ("[checks]\nignore = ['a']", "it belongs above the first table"),
+        ("[checks]\ndanger.allow_hosts = []", "it belongs above the first table"),
+        ("[levels]\nallow_hosts = ['a']", "it belongs under [danger]"),
+        ("[levels]\nrequire = 'all'", "it belongs under [closeout]"),
+        ("ignore = ['scripts\\old.sh']", "paths take forward slashes"),
+        ("ignore = ['../vendor']", "from the top of the repository"),
+        ("ignore = ['^vendor/']", "the only wildcards"),
+        ("ignore = ['*.{js,css}']", "the only wildcards"),
+        ("protected_branches = ['origin/main']", "the branch's name alone"),
+        ("protected_branches = ['refs/heads/main']", "the branch's name alone"),
+        ("protected_branches = ['main, develop']", "would match nothing"),
+        ("protected_branches = ['release/']", "such as 'release/*'"),
+        ("danger.allow_hosts = ['https://example.com']", "a host alone"),
+        ("danger.allow_hosts = ['example.com/install']", "a host alone"),
+        ("danger.allow_hosts = ['example.com:8443']", "a host alone"),
+        ("danger.allow_hosts = ['.example.com']", "'*.example.com'"),
         ("ignore = [", "not valid TOML"),
         ("version = 2\nnew_key = 1", "format version 2"),
     ],

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from guards.core import records
 from guards.core.config import load
 from guards.core.config.patterns import matches_any
 from guards.core.errors import GuardsError
@@ -11,7 +12,7 @@ from guards.core.errors import GuardsError
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
 def test_a_parse_that_does_not_end_is_refused(monkeypatch):
-    monkeypatch.setattr(load, "MAX_PARSE_SECONDS", 0.05)
+    monkeypatch.setattr(records, "MAX_PARSE_SECONDS", 0.05)
     with pytest.raises(GuardsError, match=r"config\.toml was not parsed within"):
         load.parse_config(b"a = [" + b"1," * 2_000_000 + b"]", ())
 

@@ -4,10 +4,15 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
+from guards.core.change import Tree
 from guards.core.config.spend import SpendConfig
 
 CONFIG_PATH = ".guards/config.toml"
 CONFIG_VERSION = 1
+_MISNAMED = (
+    *(".guards/config.yaml", ".guards/config.yml", ".guards/config.json", ".guards/guards.toml"),
+    *(".guards.toml", ".guards.yaml", ".guards.yml"),
+)
 
 
 class CustomRule(NamedTuple):
@@ -65,3 +70,8 @@ class Config(NamedTuple):
 
 
 DEFAULT_CONFIG = Config()
+
+
+def misnamed_config(tree: Tree) -> str | None:
+    """A file that was meant as the config, and is not read."""
+    return next((name for name in _MISNAMED if tree.read(name) is not None), None)

@@ -1,10 +1,28 @@
 """Reading `.guards/config.toml`, and refusing settings that cannot be meant."""
 
+import re
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from guards.core.config import CONFIG_PATH, CONFIG_VERSION, CalibrationConfig, Config
 from guards.core.errors import GuardsError, did_you_mean
 from guards.core.records import parse_toml
+
+# For each list, the entries that could never match, and what to write instead.
+_NEVER_MATCHING = {
+    "ignore": {
+        r"\\": "paths take forward slashes, and no escapes",
+        r"^(?:\.\.|~|[A-Za-z]:)/": "paths start from the top of the repository",
+        r"^\^|\{[^{},]*,": "the only wildcards are *, ** and ?",
+    },
+    "protected_branches": {
+        r"^(?:origin|refs|heads|remotes)/": "write the branch's name alone, as in 'main'",
+        r"^$|[\s~:\\^]|/$": "write a branch's name, or a pattern such as 'release/*'",
+    },
+    "danger.allow_hosts": {
+        r"^$|[\s/@,\\]|:\d+$|^\.": "write a host alone, as in 'example.com' or '*.example.com'",
+    },
+}
 
 
 def parse_config(data: bytes, level_names: Iterable[str], name: str = CONFIG_PATH) -> Config:
@@ -29,6 +47,11 @@ def _senseless_values(config: Config) -> Iterator[str]:
     for pattern in config.ignore:
         if pattern.startswith("!"):
             yield f"'ignore' cannot take a path back with {pattern!r:.60}: list what is ignored"
+    for key, mistakes in _NEVER_MATCHING.items():
+        for entry in attrgetter(key)(config):
+            for mistake, advice in mistakes.items():
+                if re.search(mistake, entry):
+                    yield f"{entry!r:.60} in '{key}' would match nothing: {advice}"
     for key, value in config.calibration._asdict().items():
         if CalibrationConfig.__annotations__[key] is float and value > 1:
             yield f"'calibration.{key}' is a share of 1: for {value:g}% write {value / 100:g}"
