@@ -18,6 +18,13 @@ class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return plugin_names(self._package)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["help"]:  # as in `git help commit`
+            topic = args[1:2]
+            nested = topic and isinstance(self.get_command(ctx, *topic), LazyGroup)
+            args = [*topic, "help", *args[2:]] if nested else [*topic, "--help"]
+        return super().parse_args(ctx, args)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:

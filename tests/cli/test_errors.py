@@ -13,6 +13,12 @@ def test_a_mistyped_command_gets_the_nearest_one(capsys):
     assert "did you mean 'check'?" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("topic", ["", "check", "trial", "trial run"])
+def test_help_is_also_a_word(capsys, topic):
+    assert cli.run(["help", *topic.split()]) == 0
+    assert capsys.readouterr().out.startswith(f"Usage: guards {topic}".strip() + " [OPTIONS]")
+
+
 @pytest.mark.parametrize(("error", "status"), [(EOFError, 2), (KeyboardInterrupt, 130)])
 def test_only_an_interrupt_ends_a_run_without_a_word(monkeypatch, capsys, tmp_path, error, status):
     def fail(**_):
