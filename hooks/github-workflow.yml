@@ -30,7 +30,7 @@ jobs:
         run: |
           : "${GUARDS_SOURCE:?set this repository variable to git+URL@COMMIT of repo-guards}"
           python3 -I -m venv "$RUNNER_TEMP/repo-guards"
-          "$RUNNER_TEMP/repo-guards/bin/pip" install --quiet "repo-guards @ $GUARDS_SOURCE"
+          "$RUNNER_TEMP/repo-guards/bin/pip" install --quiet "git+${GUARDS_SOURCE#git+}"
 
       # Add here the steps that install what your [checks] need.
 

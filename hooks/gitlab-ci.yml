@@ -15,7 +15,7 @@ guards:
     - ': "${GUARDS_SOURCE:?set this CI/CD variable to git+URL@COMMIT of repo-guards}"'
     - tools=$(mktemp -d)
     - python3 -I -m venv "$tools"
-    - '"$tools/bin/pip" install --quiet "repo-guards @ $GUARDS_SOURCE"'
+    - '"$tools/bin/pip" install --quiet "git+${GUARDS_SOURCE#git+}"'
     # A runner need not fetch any ref but the pipeline's own.
     - git fetch --quiet origin "+refs/heads/*:refs/remotes/origin/*"
     # Add here the commands that install what your [checks] need.

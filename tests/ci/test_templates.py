@@ -62,3 +62,13 @@ def test_with_no_source_nothing_is_installed_by_name(repo, template):
     done = repo.run("bash", "-ec", scripts_of(template)[0], env={"GUARDS_SOURCE": ""})
     assert done.returncode != 0
     assert "git+URL@COMMIT" in done.stderr
+
+
+@pytest.mark.parametrize("template", [WORKFLOW, PIPELINE], ids=lambda path: path.name)
+def test_pip_takes_a_file_url_as_the_source(repo, tmp_path, template):
+    (line,) = (each for each in scripts_of(template)[0].splitlines() if "/bin/pip" in each)
+    (tmp_path / "repo-guards").symlink_to(SCRIPTS.parent)
+    env = {"RUNNER_TEMP": str(tmp_path), "tools": str(SCRIPTS.parent)}
+    source = f"git+{(tmp_path / 'absent').as_uri()}@v1"
+    done = repo.run("bash", "-ec", line, env={**env, "GUARDS_SOURCE": source})
+    assert "git clone" in done.stderr
