@@ -69,12 +69,29 @@ def install_native(repository: Repository, stages: tuple[str, ...], account: Acc
         install_script(folder, stage, account)
 
 
-def remove_hooks(repository: Repository, runner_stages: list[str], account: Account) -> None:
+def team_hooks(folder: HookFolder, account: Account) -> dict[str, str]:
+    """By stage, the scripts that run the guards from the working tree, and so reach every clone."""
+    paths = {stage: os.path.realpath(folder.slot(stage)) for stage in CLIENT_STAGES}
+    return {
+        stage: account.name_of(path)
+        for stage, path in paths.items()
+        if account.can_commit(path) and MARKER in script_text(path)
+    }
+
+
+def remove_hooks(
+    repository: Repository, runner_stages: list[str], journal: Journal, account: Account
+) -> None:
     current, default = hook_folder(repository), default_folder(repository)
-    for folder in (default, current):
+    for folder in (current,) if current.path == default.path else (default, current):
         if not (folder.is_shared or folder.is_switched_off):
+            found = team_hooks(folder, account).items()
+            left = {stage: name for stage, name in found if name not in journal["team_hooks"]}
             for stage in (*CLIENT_STAGES, SERVER_STAGE):
-                remove_script(folder, stage, account)
+                if stage not in left:
+                    remove_script(folder, stage, account)
+            if names := ", ".join(left.values()):
+                account.notes.append(f"The guards still run from {names}: not added from here.")
     for stage in filter(default.has_runner, runner_stages):
         path = default.file(stage)
         os.unlink(path)

@@ -27,6 +27,7 @@ class Journal(TypedDict):
     instructions: list[str]  # the section of AGENTS.md
     runner_config: RunnerAdditions
     runner_stages: list[str]  # where we installed pre-commit's or prek's own hook
+    team_hooks: list[str]  # scripts in the working tree that we put the guards in
     other_hooks: list[str]  # the ids that the runner's config had by then
     agents: dict[str, list[str]]  # for each vendor, the keys that its settings did not have
 
@@ -39,6 +40,7 @@ def _blank() -> Journal:
         instructions=[],
         runner_config=RunnerAdditions(keys={}, hook_types=[], hooks=[]),
         runner_stages=[],
+        team_hooks=[],
         other_hooks=[],
         agents={},
     )
@@ -54,7 +56,7 @@ def read_journal(repository: Repository) -> Journal:
     version = stored.get("version") if isinstance(stored, dict) else None
     if isinstance(version, int) and version > JOURNAL_VERSION:
         raise NewerFormatError(path, version, JOURNAL_VERSION)
-    if version is None or any(type(stored.get(k)) is not type(v) for k, v in journal.items()):
+    if version is None or any(type(stored.get(k, v)) is not type(v) for k, v in journal.items()):
         raise GuardsError(f"{path} is damaged. Delete it; `--undo` will then remove only the hooks")
     journal.update(stored)
     return journal

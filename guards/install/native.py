@@ -96,10 +96,14 @@ def _section(stage: str) -> list[str]:
             "GUARDS_REFS",
             "fi",
         ]
+    script = shipped_script(stage).decode()
+    finding = script[script.index("guards=$(") :].partition("\nfi\n")[0]
     return [
         f"# guards:begin ({MARKER}; `guards init --undo` takes these lines out)",
-        'guards=$(git config --local guards.command) && [ -x "$guards" ] || guards=guards',
+        *finding.split("\n"),  # how our own script finds the command, or says that it cannot
+        "fi",
         *lines,
+        '[ -z "${GUARDS_DOCTOR-}" ] || exit 0',
         "# guards:end",
     ]
 

@@ -20,7 +20,9 @@ from guards.install.yaml_text import Path, UneditableError, YamlText
 _INSTALL_TYPES = "default_install_hook_types"
 # The config is committed, so the command's place on this machine stays in git's own config.
 _FIND_GUARDS = (
-    """sh -c 'g=$(git config --local guards.command); [ -x "$g" ] || g=guards; "$g" "$@"' guards"""
+    """sh -c 'g=$(git config --local guards.command); [ -x "$g" ] || g=guards; """
+    """command -v "$g" >/dev/null || echo "Install repo-guards from its checkout or git URL, """
+    """then run guards init here."; "$g" "$@"' guards"""
 )
 
 

@@ -14,7 +14,7 @@ from guards.install import hooks, instructions, runner_edit
 from guards.install.agent_settings import open_settings, with_hooks
 from guards.install.hook_files import CLIENT_STAGES, HookFolder, hook_folder
 from guards.install.journal import Journal, RunnerAdditions, read_journal, save_journal
-from guards.install.origin import Pin, installed_pin, without_credentials
+from guards.install.origin import Pin, install_line, installed_pin, without_credentials
 from guards.install.redirection import declare_hooks
 from guards.install.runner import Runner, find_runner
 from guards.install.runner_config import RUNNER_CONFIG, entries, parse_runner_config
@@ -48,9 +48,9 @@ def set_up(
             setup.connect(adapter)
         if runner is not None:
             hooks.install_runner(repository, runner, setup.journal, account)
+        setup.install_native()
     finally:
         save_journal(repository, setup.journal)
-    hooks.install_native(repository, CLIENT_STAGES, account)
     declare_hooks(repository, account)
     return account
 
@@ -126,6 +126,17 @@ class _Setup:
             if self._save(config, text, found and f"checks: {found}"):
                 self.journal["config"] = text
 
+        # husky never reads this file, though a pin in it tells the team and CI what to install.
+        if self._pin or self._runner_file.text or not self.folder.is_husky:
+            self._write_runner_config()
+
+        file = self._instructions
+        if not has_section(file.text, instructions.SECTION) and self._save(
+            file, instructions.with_instructions(file), "how to close out"
+        ):
+            self.journal["instructions"] = instructions.SECTION
+
+    def _write_runner_config(self) -> None:
         text, added = self._edited_runner_config()
         source = f"{self._pin.url} at {self._pin.rev}" if self._pin else "repo: local"
         if self._save(self._runner_file, text, source if added["hooks"] or self._repins else ""):
@@ -137,18 +148,26 @@ class _Setup:
             others = (entry for entry in entries(parse_runner_config(text)) if not entry.stage)
             self.journal["other_hooks"] = [entry.id for entry in others]
 
-        file = self._instructions
-        if not has_section(file.text, instructions.SECTION) and self._save(
-            file, instructions.with_instructions(file), "how to close out"
-        ):
-            self.journal["instructions"] = instructions.SECTION
-
     def connect(self, adapter: Adapter) -> None:
         file = open_settings(self._repository.root, adapter)
         text, added = with_hooks(file, adapter)
         if self._save(file, text, "asks the guards before each command and at the stop"):
             self.journal["agents"].setdefault(adapter.vendor, []).extend(added)
             self._account.notes += filter(None, [adapter.after_setup])
+
+    def install_native(self) -> None:
+        before = hooks.team_hooks(self.folder, self._account).values()
+        try:
+            hooks.install_native(self._repository, CLIENT_STAGES, self._account)
+        finally:
+            now = hooks.team_hooks(self.folder, self._account).values()
+            added = [name for name in now if name not in before]
+            self.journal["team_hooks"] += added
+        if added:
+            self._account.notes.append(
+                "Once these hooks are committed, everyone who runs them needs Python 3.11 or later "
+                f"and the guards, or their commits fail: {install_line()}"
+            )
 
     def _edited_runner_config(self) -> tuple[str, RunnerAdditions]:
         file = self._runner_file

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 
 from guards.core.config import CONFIG_VERSION, DEFAULT_CONFIG
 from guards.git.repository import Repository
+from guards.install.branches import unprotected_trunk
 
 
 def starter_config(repository: Repository, checks: Mapping[str, str]) -> str:
-    branches = ", ".join(map(_string, _protected_branches(repository)))
+    trunk = unprotected_trunk(repository, DEFAULT_CONFIG)
+    branches = ", ".join(map(_string, filter(None, [*DEFAULT_CONFIG.protected_branches, trunk])))
     named = [f"{_key(name)} = {_string(command)}" for name, command in checks.items()]
     lines = [
         "# Every key is optional. `guards explain` lists the rules, with their levels and rates.",
@@ -26,12 +28,6 @@ def starter_config(repository: Repository, checks: Mapping[str, str]) -> str:
         *(named or ['# tests = "pytest -q"']),
     ]
     return "\n".join(lines) + "\n"
-
-
-def _protected_branches(repository: Repository) -> list[str]:
-    head = repository.ask("symbolic-ref", "-q", "refs/remotes/origin/HEAD", allow=[1])
-    default = head.removeprefix("refs/remotes/origin/")
-    return list(dict.fromkeys(filter(None, [*DEFAULT_CONFIG.protected_branches, default])))
 
 
 def _key(name: str) -> str:

@@ -24,8 +24,11 @@ class Account:
         root = self._repository.root
         return os.path.relpath(path, root).replace(os.sep, "/") if is_inside(path, root) else path
 
+    def can_commit(self, path: str) -> bool:
+        repository = self._repository
+        return is_inside(path, repository.root) and not is_inside(path, repository.common_dir)
+
     def did(self, action: str, path: str, detail: str = "") -> None:
         self.steps.append(Step(action, self.name_of(path), detail))
-        repository = self._repository
-        if is_inside(path, repository.root) and not is_inside(path, repository.common_dir):
+        if self.can_commit(path):
             self.to_commit.append(path)

@@ -58,7 +58,7 @@ def undo(repository: Repository) -> Account:
     needed = {"pre-commit"} if newer else set()
     if newer and "commit-msg" in runner_text:
         needed.add("commit-msg")
-    remove_hooks(repository, sorted(set(journal["runner_stages"]) - needed), account)
+    remove_hooks(repository, sorted(set(journal["runner_stages"]) - needed), journal, account)
 
     discard_journal(repository)
     shutil.rmtree(turns_folder(repository), ignore_errors=True)

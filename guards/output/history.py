@@ -38,7 +38,14 @@ def brief(result: HistoryCalibration) -> str:
 
 
 def history_text(result: HistoryCalibration) -> str:
-    header = ("rule", "level", "blocked", "wrong per commit (95%)", "wrong per finding", "plants")
+    header = (
+        "rule",
+        "level",
+        "blocked",
+        "wrong per commit (95%)",
+        "wrong per finding",
+        "examples caught",
+    )
     rows = [
         [each.measure.rule.id, result.policy.level_of(each.measure.rule), *_figures(each)]
         for each in result.tallies
@@ -79,8 +86,10 @@ def _headline(result: HistoryCalibration) -> str:
         return "No commit could be judged."
     standing = [ruling for ruling in result.rulings if ruling.excuse is None]
     blocked = commits_in(ruling for ruling in standing if ruling.blocks)
+    count = result.replay.commits
+    judged = "the 1 commit judged" if count == 1 else f"the last {count:,} commits"
     return (
-        f"Of the last {plural(result.replay.commits, 'commit')}, the guards would have refused "
+        f"Of {judged}, the guards would have refused "
         f"{blocked:,} and warned on {commits_in(standing) - blocked:,} more."
     )
 

@@ -30,6 +30,7 @@ def test_it_proves_every_stage_and_leaves_the_repository_as_it_was(repo):
     assert stages(results) == ["ok", "ok", "ok"]
     assert snapshot(repo.path) == before
     assert results["ci"][0] == "gap"
+    assert not {"aider", "branches", "config"} & results.keys()
     assert 'require = "all"' in results["closeout"][1]
 
 
@@ -80,7 +81,9 @@ def test_the_plant_goes_where_the_runner_looks(repo):
 @pytest.mark.parametrize(
     ("files", "subject", "status"),
     [
-        ({}, "aider", "note"),
+        ({}, "agents", "note"),
+        ({".guards/config.yaml": ""}, "config", "gap"),
+        ({".guards/config.toml": 'protected_branches = ["trunk"]'}, "branches", "gap"),
         ({".aider.conf.yml": "git-commit-verify: true\n"}, "aider", "ok"),
         ({".aider.conf.yml": "# git-commit-verify: true\n"}, "aider", "gap"),
         ({"GEMINI.md": "# Notes\n"}, "core.hooksPath", "gap"),
@@ -92,6 +95,12 @@ def test_the_plant_goes_where_the_runner_looks(repo):
 def test_ways_round_the_hooks(repo, files, subject, status):
     repo.write(files)
     assert diagnose(repo)[subject][0] == status
+
+
+def test_the_branch_that_it_deletes_is_one_that_exists(repo):
+    repo.git("switch", "-qc", "develop")
+    init_natively(repo)
+    assert "a deletion of develop" in diagnose(repo)["pre-push"][1]
 
 
 def test_aider_is_noticed_in_the_history(repo):

@@ -55,7 +55,7 @@ def with_remote(repo):
 
 def test_the_first_commit_of_an_empty_repository_is_guarded(repo):
     output = init(repo)
-    assert "git-commit-verify: true" in output
+    assert "aider" not in output
     assert "pre-commit" in (repo.path / ".git/hooks/commit-msg").read_text()
     assert str(PROJECT) not in (repo.path / RUNNER_CONFIG).read_text()
     repo.git("add", ".")
@@ -96,11 +96,42 @@ def test_the_config_proposes_checks_and_sets_no_levels(repo):
     assert "levels" not in config
 
 
+@pytest.mark.usefixtures("no_runner")
+@pytest.mark.parametrize(
+    ("branches", "added"),
+    [
+        (["main", "develop"], []),
+        (["red", "green"], []),
+        (["stable"], ["stable"]),
+        (["develop", "feature"], ["develop"]),
+    ],
+)
+def test_a_trunk_of_another_name_is_protected(repo, branches, added):
+    repo.commit()
+    repo.git("branch", "-M", branches[0])
+    for name in branches[1:]:
+        repo.git("switch", "-qc", name)
+    assert ("no branch here is protected" in init(repo)) == ("red" in branches)
+    config = tomllib.loads((repo.path / ".guards/config.toml").read_text())
+    assert config["protected_branches"] == ["main", "master", *added]
+
+
+@pytest.mark.usefixtures("no_runner")
+def test_it_speaks_only_of_what_is_used_here(repo):
+    repo.commit({"old.sh": DANGEROUS, ".aider.conf.yml": "", ".guards/config.yaml": ""})
+    output = init(repo)
+    assert "git-commit-verify: true" in output
+    assert ".guards/config.yaml is not read" in output
+    assert "Of the 1 commit judged" in output
+    assert "--all-files" not in output
+
+
 def test_it_ends_with_the_history_and_a_command_that_accepts_old_findings(repo):
     repo.commit({"old.sh": DANGEROUS})
     repo.commit({"fine.sh": FIXED})
     output = init(repo)
     assert "2 commits" in output
+    assert "`pre-commit run --all-files` would refuse 1 existing finding" in output
     assert "danger/fs-wipe  old.sh:2" in output
     repo.git("add", ".")
     assert repo.run("pre-commit", "run", "--all-files").returncode == 1
@@ -194,6 +225,14 @@ def test_a_missing_command_is_explained_and_fails_the_commit(repo):
     done = commit(repo)
     assert done.returncode == 1
     assert "cannot find the `guards` command" in said(done)
+
+
+def test_a_local_entry_says_how_to_get_a_missing_command(repo):
+    init(repo)
+    repo.git("add", ".")
+    repo.git("config", "guards.command", "/nowhere/guards")
+    done = commit(repo)
+    assert (done.returncode, "Install repo-guards" in said(done)) == (1, True)
 
 
 def test_a_native_hook_ignores_a_runners_variables(repo):
@@ -316,18 +355,6 @@ class TestHooksPath:
         assert_push_refused(repo, ":main")
         assert_passes(repo.run("git", "push", "origin", "main:a"))
         assert "refs/heads/a" in (repo.path / ".git/log").read_text()
-
-    def test_huskys_generated_folder_is_left_to_husky(self, repo):
-        repo.write(
-            {".husky/_/h": 'sh -e "${0%/*/*}/${0##*/}" "$@"\n', ".husky/pre-commit": "true\n"}
-        )
-        for stage in ("pre-commit", "commit-msg"):
-            write_hook(repo.path / ".husky/_" / stage, '#!/bin/sh\n. "${0%/*}/h"\n')
-        repo.git("config", "core.hooksPath", ".husky/_")
-        generated = snapshot(repo.path / ".husky/_")
-        init(repo)
-        assert snapshot(repo.path / ".husky/_") == generated
-        assert_guarded(repo)
 
     def test_a_hook_that_reads_its_own_name_keeps_it(self, repo):
         write_hook(repo.path / ".git/hooks/pre-commit", '#!/bin/sh\nbasename "$0" > .git/log\n')

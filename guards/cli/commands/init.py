@@ -18,8 +18,10 @@ from guards.core.text import plural
 from guards.git.hooks import is_bare
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
-from guards.install.doctor.gaps import AIDER_FIX, AIDER_SKIPS, aider_runs_hooks
+from guards.install.doctor.gaps import setup_gaps
+from guards.install.hook_files import hook_folder
 from guards.install.origin import Pin, install_hint
+from guards.install.runner import find_runner
 from guards.install.runner_config import our_entries
 from guards.install.setup import chosen_pin, set_up, set_up_server
 from guards.install.steps import Account
@@ -72,8 +74,6 @@ def _set_up_clone(repository: Repository, pin: Pin | None, agents: list[Adapter]
     tree = WorkingTree(repository)
     read_policy(tree)  # a config that the hooks would choke on stops us here
     account = set_up(repository, pin, propose_checks(tree), partial(_say, err=True), agents)
-    if not aider_runs_hooks(tree):
-        account.notes.append(f"{AIDER_SKIPS}. If anyone here uses it, {AIDER_FIX}.")
     if hint := install_hint():
         account.notes.append(f"The hooks will find it, but {hint}")
     _show(account, "already set up")
@@ -101,10 +101,14 @@ def _show(account: Account, otherwise: str) -> None:
 def _look_back(repository: Repository, policy: Policy) -> None:
     """The hooks are in by now, so a history that cannot be read is no failure of the setup."""
     try:
+        _say("")
+        for gap in setup_gaps(repository, policy.config):
+            if gap.status == "gap":
+                _say(f"{'gap':<9}  {gap.message}: {gap.fix}.")
         replay = calibrate_history(
             repository, policy, _RECENT_COMMITS, replay_progress, seconds=_REPLAY_SECONDS
         )
-        click.echo("\n" + inert(brief(replay)))
+        click.echo(inert(brief(replay)))
         _list_existing(repository, policy)
     except GuardsError as error:
         _say(f"guards: set up, but could not judge what is here already: {error}", err=True)
@@ -120,10 +124,13 @@ def _list_existing(repository: Repository, policy: Policy) -> None:
     ]
     _say("")
     if not refused:
-        _say("`pre-commit run --all-files` would refuse nothing in the files as they stand.")
+        _say("The guards would refuse nothing in the files as they stand.")
         return
     count = plural(len(refused), "existing finding")
-    _say(f"`pre-commit run --all-files` would refuse {count}; a commit that adds none passes.")
+    folder = hook_folder(repository)
+    runner = find_runner(folder) if folder.calls_runner("pre-commit") else None
+    sweep = f"`{runner.name} run --all-files`" if runner else "A check of all files"
+    _say(f"{sweep} would refuse {count}; a commit that adds none passes.")
     for finding in refused[:_LISTED_FINDINGS]:
         _say(f"  {finding.rule.id}  {place_of(finding)}  {finding.message}")
     if len(refused) > _LISTED_FINDINGS:

@@ -6,6 +6,7 @@ The user's own repository is only read, and hooks that are not ours stay out whe
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,15 +30,27 @@ _IDENTITY = {
 # The trailer marks the commit as an agent's, so it owes a close-out, and it has none.
 _OPEN_MESSAGE = "Plant a commit with no close-out\n\nCo-authored-by: Codex <noreply@openai.com>\n"
 _CLOSED_MESSAGE = "Plant a danger\n\nNot-verified: everything, it is a plant\nOpen: none\n"
+_FORWARDER = b'#!/bin/sh\nhook=$(cat "$0.borrowed")\n[ ! -x "$hook" ] || exec "$hook" "$@"\n'
 
 
 class Probe:
     def __init__(self, folder: str) -> None:
         self.folder = os.path.join(folder, "work")
+        self.hooks = os.path.join(folder, "hooks")
         self._remote = os.path.join(folder, "remote.git")
         self._environment = {**environment_for_another_repository(), **_IDENTITY}
         self._environment["GUARDS_DOCTOR"] = "1"
         run_git(["init", "-q", "--template=", "work"], folder, environment=self._environment)
+
+    def borrow(self, folder: HookFolder, stage: str, *, run: bool) -> None:
+        """One hook at a time, since a commit would also run those of every other stage."""
+        shutil.rmtree(self.hooks, ignore_errors=True)
+        if folder.is_switched_off:
+            return
+        real = os.path.join(folder.path, stage).replace(os.sep, "/")
+        write_atomically(os.path.join(self.hooks, f"{stage}.borrowed"), os.fsencode(real))
+        if run:
+            write_atomically(os.path.join(self.hooks, stage), _FORWARDER, 0o755)
 
     def commit_danger(self, plant: Example) -> Attempt:
         write_atomically(os.path.join(self.folder, plant.path), plant.text.encode())
@@ -67,20 +80,23 @@ class Probe:
 def probe_of(repository: Repository, hooks: HookFolder) -> Iterator[Probe]:
     with tempfile.TemporaryDirectory(prefix="guards-doctor-") as folder:
         probe = Probe(folder)
+        _copy_settings(repository, hooks, probe)
         _copy_policy(repository, probe)
         probe.git("add", "--force", "--all")
         first = probe.git("commit-tree", "--no-gpg-sign", "-m", "Start", probe.git("write-tree"))
         probe.git("update-ref", "HEAD", first)
-
-        borrowed = [r"guards\.", r"hook\.guards-", *(PREK_HOOK + each for each in hooks.registered)]
-        switched_off = hooks.is_switched_off and hooks.setting is not None
-        for key, value in (
-            ("core.hooksPath", os.devnull if switched_off else hooks.path),
-            ("commit.gpgSign", "false"),
-            *settings_matching(repository, f"^({'|'.join(borrowed)})"),
-        ):
-            probe.git("config", key, value)
         yield probe
+
+
+def _copy_settings(repository: Repository, hooks: HookFolder, probe: Probe) -> None:
+    ours = ("guards.", "hook.guards-", *(PREK_HOOK + each for each in hooks.registered))
+    probe.git("config", "core.hooksPath", probe.hooks)
+    probe.git("config", "commit.gpgSign", "false")
+    for key, value in settings_matching(repository, r"^(guards|hook)\."):
+        if key.startswith(ours):
+            probe.git("config", key, value)
+        elif key.endswith(".event"):  # the global config's hooks run in every repository
+            probe.git("config", key.removesuffix("event") + "enabled", "false")
 
 
 def _copy_policy(repository: Repository, probe: Probe) -> None:

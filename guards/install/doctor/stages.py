@@ -11,6 +11,7 @@ from guards.core.rule import AnyRule
 from guards.git.hooks import Attempt
 from guards.git.repository import Repository
 from guards.git.trees import WorkingTree
+from guards.install.branches import branch_names
 from guards.install.doctor.probe import Probe, probe_of
 from guards.install.doctor.result import Diagnosis
 from guards.install.hook_files import CLIENT_STAGES, HookFolder, hook_folder
@@ -26,7 +27,9 @@ def prove_stages(
     with probe_of(repository, folder) as probe:
         for stage in CLIENT_STAGES:
             has_entry = any(entry.stage == stage for entry in configured)
-            if stage not in declared and not folder.reaches_guards(stage, configured=has_entry):
+            in_folder = folder.reaches_guards(stage, configured=has_entry)
+            probe.borrow(folder, stage, run=in_folder)
+            if stage not in declared and not in_folder:
                 yield _not_installed(stage, folder)
             elif stage == "pre-commit":
                 yield _prove_danger(probe, WorkingTree(repository), policy, rules, configured)
@@ -36,7 +39,8 @@ def prove_stages(
                 plant = "an agent's commit with no close-out"
                 yield _verdict(stage, plant, probe.commit_without_closeout(), "closeout/")
             elif patterns := policy.config.protected_branches:
-                branch = re.sub(r"\[(.)[^]]*]", r"\1", re.sub(r"[*?]", "x", patterns[0]))
+                made_up = re.sub(r"\[(.)[^]]*]", r"\1", re.sub(r"[*?]", "x", patterns[0]))
+                branch = next(filter(policy.config.protects, branch_names(repository)), made_up)
                 yield _verdict(stage, f"a deletion of {branch}", probe.delete_remote_branch(branch))
             else:
                 yield Diagnosis("note", stage, "installed, but no branch is protected")
