@@ -10,9 +10,9 @@ INTERRUPTED = 130
 
 
 def main() -> NoReturn:
-    # Modules and syntax trees are many small objects with few cycles: collecting them often, or
-    # on the way out, only costs time. That is also why click is not imported before this line.
-    gc.set_threshold(200_000, 10, 10)
+    # Modules and syntax trees are many small objects, so garbage is collected seldom but whole,
+    # and not at all on the way out. That is also why click is not imported before this line.
+    gc.set_threshold(100_000, 0, 0)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

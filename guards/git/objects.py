@@ -17,7 +17,7 @@ from guards.git.process import Conversation, MissingObjectError
 FOLDER_MODE = "40000"
 _FILE_MODES = ("100644", "100755", "100664")
 # Neighbouring commits share most of their objects, and each question is a wait for git.
-_REMEMBERED_BYTES = 16 * 2**20
+_REMEMBERED_BYTES = 8 * 2**20
 _BYTES_OF_AN_ENTRY = 300
 _REMEMBERED_FOLDERS = 4096
 

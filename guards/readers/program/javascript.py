@@ -30,7 +30,7 @@ def parse(source: Source) -> Source:
     return source
 
 
-@remembered(500_000)
+@remembered(250_000)
 def _lowered(data: bytes, dialect: str) -> tuple[list[ast.stmt], list[tuple[int, int]]]:
     """Remembered, since every script of a repository imports the same helpers."""
     root = syntax_tree(data, dialect).root_node

@@ -59,6 +59,6 @@ def _locate(text: str, start: int, node: Placed) -> Span:
     return Span(start + span.start, start + span.end)
 
 
-@remembered(500_000)
+@remembered(100_000)  # each holds on to its syntax tree
 def _source(text: str) -> Source:
     return Source(Document("", text), "python")
