@@ -9,6 +9,7 @@ KIND_OF_WORD = {
     **dict.fromkeys(["failed", "failing", "failure", "failures", "error", "errors"], "failed"),
     **dict.fromkeys(["skipped", "ignored", "xfailed", "todo", "pending"], "skipped"),
 }
+_COULD_NOT_START = (126, 127)  # a shell's statuses for "not executable" and "not found"
 
 
 def describe(result: Result) -> str:
@@ -18,9 +19,21 @@ def describe(result: Result) -> str:
     return ", ".join([f"exit {result.exit}", *figures])
 
 
+def why_unverified(result: Result) -> str:
+    """Empty if the run tells anything about the code, be it a failure."""
+    if result.ran_no_tests:
+        return "no tests ran"
+    if result.exit in _COULD_NOT_START and result.counts is None:
+        return "a command could not be run"
+    return ""
+
+
+def subject_of(result: Result) -> str:
+    return printable(f"`{result.command}`" if result.check == ONE_OFF else result.check)
+
+
 def line_for(receipt: Receipt) -> str:
     result = receipt.result
-    subject = printable(f"`{result.command}`" if result.check == ONE_OFF else result.check)
-    if result.ran_no_tests:
-        return f"Not-verified: {subject}, no tests ran ({describe(result)})"
-    return f"Verified: {subject} {describe(result)}, tree {receipt.tested.tree[:8]}"
+    if reason := why_unverified(result):
+        return f"Not-verified: {subject_of(result)}, {reason} ({describe(result)})"
+    return f"Verified: {subject_of(result)} {describe(result)}, tree {receipt.tested.tree[:8]}"

@@ -1,5 +1,6 @@
 """Running checks on the working tree, and keeping a receipt for each."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
@@ -29,14 +30,19 @@ def choose_checks(
         return {next(named, ONE_OFF): one_off}
     if not checks:
         raise GuardsError(
-            f'{CONFIG_PATH} names no checks. Add one under [checks], as in tests = "pytest -q", '
-            "or run `guards verify -- COMMAND`"
+            f'{CONFIG_PATH} names no checks. Add one under [checks], as in tests = "pytest -q". '
+            f"{how_to_run(names)}"
         )
     for name in names:
         if name not in checks:
-            hint = did_you_mean(name, checks) or f"; the checks are {', '.join(checks)}"
-            raise GuardsError(f"there is no check '{name}'{hint}")
+            hint = did_you_mean(name, checks) or f"; the checks are {', '.join(checks)}."
+            raise GuardsError(f"there is no check '{name}'{hint} {how_to_run(names)}")
     return {name: checks[name] for name in names or checks}
+
+
+def how_to_run(words: Sequence[str]) -> str:
+    """For someone who may have meant the names of checks as a command."""
+    return f"A command goes after two dashes: guards verify -- {shlex.join(words) or 'COMMAND'}"
 
 
 def verify(
@@ -50,12 +56,13 @@ def verify(
         result = run_check(name, command, folder, output)
         after = take_snapshot(repository)
         receipt = Receipt(result, _with_products(before, after))
+        altered = [path for path, each in before.files.items() if after.files.get(path) != each]
+        rewritten = {path: after.files[path] for path in altered if path in after.files}
         trouble = ""
         try:
-            record_receipt(repository.common_dir, receipt)
+            record_receipt(repository.common_dir, receipt, rewritten)
         except LedgerError as error:
             trouble = str(error)
-        altered = [path for path, each in before.files.items() if after.files.get(path) != each]
         yield Verified(receipt, altered, trouble)
         before = after
 

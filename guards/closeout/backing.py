@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from guards.checks.lines import describe
-from guards.closeout.claims import Claim
+from guards.checks.lines import ONE_OFF, describe, line_for, subject_of
+from guards.closeout.claims import Claim, read_claim
 from guards.closeout.findings import some_of
 from guards.core.change import Change
 from guards.core.message import Evidence, Receipt
@@ -58,6 +58,24 @@ def back(claim: Claim, command: str, evidence: Evidence, change: Change) -> Back
     if claim.agrees_with(truth.result):
         return Backing(f"no run of {claim.check} had tree {claim.tree}", truth)
     return Backing(f"the run gave {describe(truth.result)}", truth)
+
+
+def doubt_about_one_off(text: str, evidence: Evidence, change: Change) -> str:
+    """For an entry that cites no named check. Empty if it is a one-off's line, as printed."""
+    runs = [
+        receipt
+        for receipt in evidence.receipts
+        if receipt.result.check == ONE_OFF
+        and text.startswith(subject_of(receipt.result))
+        and not drift_since(receipt, evidence, change).changed
+    ]
+    if any(line_for(receipt) == f"Verified: {text}" for receipt in runs):
+        return ""
+    if runs:
+        claim = read_claim(ONE_OFF, text.removeprefix(subject_of(runs[0].result)))
+        if not any(claim.agrees_with(receipt.result) for receipt in runs):
+            return f"warning: unbacked, and the run of this content gave {describe(runs[0].result)}"
+    return "unbacked, since it cites no named check"
 
 
 def _quotes(claim: Claim, receipt: Receipt) -> bool:

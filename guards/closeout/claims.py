@@ -71,7 +71,7 @@ def claims_in(text: str, checks: Mapping[str, str]) -> list[Claim]:
     ]
     ends = [*(match.start() for match in found[1:]), len(text)]
     return [
-        _claim(subjects[match["subject"].lower()], text[match.end() : end], match["total"])
+        read_claim(subjects[match["subject"].lower()], text[match.end() : end], match["total"])
         for match, end in zip(found, ends, strict=False)
         if match["subject"].lower() in subjects
     ]
@@ -103,7 +103,8 @@ def _any_of(subjects: Mapping[str, str]) -> str:
     return "|".join(map(re.escape, sorted(subjects, key=len, reverse=True)))
 
 
-def _claim(check: str, rest: str, leading_count: str | None) -> Claim:
+def read_claim(check: str, rest: str, leading_count: str | None = None) -> Claim:
+    """`rest` is what follows the check's name."""
     tree = _TREE.search(rest)
     text = _COMMENTARY.split(rest.lstrip(":\n "), maxsplit=1)[0]
     status = re.search(_EXIT, text, re.IGNORECASE)

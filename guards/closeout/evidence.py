@@ -15,7 +15,7 @@ from guards.ledger.store import LedgerError
 def for_index(repository: Repository, checks: Collection[str], *, lists_paths: bool) -> Evidence:
     """For the message of the commit that is being made, which cites `checks`."""
     receipts, trouble = _receipts_of(repository, checks)
-    amending = lists_paths and (may_be_amending(repository) or _git_was_told_to_amend())
+    amending = lists_paths and is_amending(repository)
     return Evidence(
         receipts,
         staged_ids(repository) if receipts else {},
@@ -36,6 +36,10 @@ def for_working_tree(
     drafts = {path for path in besides if path in now.untracked}
     files = {path: each for path, each in now.files.items() if path not in drafts}
     return Evidence(receipts, files)
+
+
+def is_amending(repository: Repository) -> bool:
+    return may_be_amending(repository) or _git_was_told_to_amend()
 
 
 def _git_was_told_to_amend() -> bool:

@@ -24,9 +24,13 @@ class Account:
         return sha256(ascii(self._document.text.split()).encode()).hexdigest()
 
     @property
-    def last_line(self) -> Span:
-        text = self._document.text.rstrip()
-        return Span(text.rfind("\n") + 1, len(text))
+    def first_line(self) -> Span:
+        text = self._document.text
+        start = len(text) - len(text.lstrip()) if text.strip() else 0
+        return Span(start, start + len(text[start:].partition("\n")[0].rstrip()))
+
+    def line_of(self, span: Span) -> int:
+        return self._document.line_at(span.start)
 
     def hit(self, span: Span, message: str, fix: str) -> tuple[Document, Hit]:
         words = self._document.text[slice(*span)]
@@ -34,8 +38,7 @@ class Account:
 
     def note(self, span: Span, remark: str) -> Unchecked:
         """Shown, but never a reason to refuse."""
-        line = self._document.line_at(span.start)
-        return Unchecked(self._document.path, f"line {line}: {remark}", is_note=True)
+        return Unchecked(self._document.path, f"line {self.line_of(span)}: {remark}", is_note=True)
 
 
 def some_of(names: Sequence[str]) -> str:

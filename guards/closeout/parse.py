@@ -26,6 +26,7 @@ _NOTHING = regex(r"(?i)\W*(?:none|nothing|n/?a|nil)\W*(?:$|[.;]\s)")
 _UNFILLED = regex(
     r"(?i)(?:[^,<]*, *)?(?:<(?!\w+://)[^<>@#]*>|\.\.\.|\u2026)|[\W_]*+(?:todo|tbd|fixme)?\W*"
 )
+_LABEL_LIKE = regex(r" {0,3}(?:[-+*#]+ )?[*_]{0,2}([A-Za-z][A-Za-z _-]{2,13}?)[*_]{0,2} ?(?::|$)")
 _WRAPS_AT = 60
 
 
@@ -74,10 +75,7 @@ class _Line(NamedTuple):
 def parse(message: Message) -> Closeout:
     """A label with no value gives one entry with no text."""
     closeout = Closeout([], [], [], [], [])
-    lines = list(_lines(message.text))
-    if message.source is None:
-        subject = next((number for number, line in enumerate(lines) if line.text), 0)
-        lines = lines[subject + 1 :]
+    lines = _body(message)
     labels = [(number, *found) for number, line in enumerate(lines) if (found := _label(line))]
     ends = [*(number for number, _, _ in labels[1:]), len(lines)]
     for (number, form, match), end in zip(labels, ends, strict=False):
@@ -89,6 +87,26 @@ def parse(message: Message) -> Closeout:
             entries
         )
     return closeout
+
+
+def mistyped_labels(message: Message) -> Iterator[tuple[Span, str]]:
+    """Words in the place of a label that are nearly one, each with the label that is meant."""
+    from difflib import get_close_matches
+
+    for line in _body(message):
+        if not line.fenced and (match := _LABEL_LIKE.match(line.text)) and not _label(line):
+            word = match[1].capitalize()
+            for label in get_close_matches(word, ("Verified", "Not-verified", "Open"), 1, 0.75):
+                if abs(len(word) - len(label)) <= 2 and word != label:
+                    yield Span(line.start + match.start(1), line.start + match.end(1)), label
+
+
+def _body(message: Message) -> list[_Line]:
+    lines = list(_lines(message.text))
+    if message.source is not None:
+        return lines
+    subject = next((number for number, line in enumerate(lines) if line.text), 0)
+    return lines[subject + 1 :]
 
 
 def _lines(text: str) -> Iterator[_Line]:

@@ -41,7 +41,12 @@ def review_commit(repository: Repository, message: Message) -> Report:
     from guards.git.sources import staged
 
     evidence = for_index(repository, claims.checks, lists_paths=claims.lists_paths)
-    return _judge(staged(repository), message, evidence, policy)
+    report = _judge(staged(repository), message, evidence, policy)
+    if not report.rulings:
+        return report
+    from guards.closeout.hindsight import allow_for_rewording, name_own_output
+
+    return name_own_output(repository, evidence, allow_for_rewording(repository, message, report))
 
 
 def review_text(
@@ -75,7 +80,12 @@ def review_text(
 
             besides = [tree.name_of(os.path.realpath(draft)) for draft in drafts]
             evidence = for_working_tree(repository, claims.checks, besides)
-        return _judge(Change(), message, evidence, policy)
+        report = _judge(Change(), message, evidence, policy)
+        if not (report.rulings and evidence.receipts):
+            return report
+        from guards.closeout.hindsight import name_own_output
+
+        return name_own_output(repository, evidence, report)
 
 
 def _claims_of(message: Message, config: Config) -> _Claims:

@@ -5,7 +5,8 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from guards.core.message import Counts, Receipt, Result, Snapshot
 from guards.core.vendors import agent_in_environment
@@ -25,10 +26,17 @@ _TABLE = """CREATE TABLE IF NOT EXISTS receipts (
 )"""
 
 
-def record_receipt(common_dir: str, receipt: Receipt) -> None:
+def record_receipt(common_dir: str, receipt: Receipt, rewritten: Mapping[str, str] = {}) -> None:
+    """`rewritten` has the new id of each file that the run itself changed."""
     result, tested = receipt
     paths = {"files": tested.files, "new": list(tested.new), "untracked": list(tested.untracked)}
-    outcome = {"command": result.command, "exit": result.exit, "counts": result.counts}
+    outcome: dict[str, object] = {
+        "command": result.command,
+        "exit": result.exit,
+        "counts": result.counts,
+    }
+    if rewritten:
+        outcome["rewritten"] = rewritten
     with transaction(common_dir, _TABLE) as ledger:
         ledger.execute(
             "INSERT INTO receipts (recorded_at, agent, name, result, tree, paths) "
@@ -61,6 +69,15 @@ def read_receipts(common_dir: str, checks: Collection[str]) -> list[Receipt]:
         raise LedgerError(
             f"the ledger at {ledger_path(common_dir)} has a damaged receipt"
         ) from None
+
+
+def rewritten_by_runs(common_dir: str) -> set[tuple[str, str]]:
+    """The paths that recorded runs changed, each with the id that it was left with."""
+    with transaction(common_dir, _TABLE) as ledger:
+        rows = ledger.execute("SELECT result FROM receipts").fetchall()
+    with suppress(ValueError, AttributeError, TypeError):  # reading the receipts reports damage
+        return {each for (text,) in rows for each in json.loads(text).get("rewritten", {}).items()}
+    return set()
 
 
 def _receipt(row: sqlite3.Row) -> Receipt:

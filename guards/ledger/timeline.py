@@ -30,6 +30,7 @@ class Event(NamedTuple):
     agent: str | None = None
     stage: str | None = None
     rule: str | None = None  # for a receipt, its check
+    command: str | None = None  # of a one-off's receipt
     path: str | None = None
     fingerprint: str | None = None
     cap: Decimal | None = None
@@ -115,9 +116,10 @@ def _hook_event(row: sqlite3.Row) -> Event:
 
 
 def _receipt(row: sqlite3.Row) -> Event:
-    outcome = f"exit {json.loads(row['result'])['exit']}"
+    result = json.loads(row["result"])
+    about = {"rule": row["name"]} if row["name"] else {"command": result["command"]}
     at, agent = row["recorded_at"], row["agent"]
-    return Event(f"r{row['id']}", at, "receipt", outcome, agent, rule=row["name"] or None)
+    return Event(f"r{row['id']}", at, "receipt", f"exit {result['exit']}", agent, **about)
 
 
 def _approval(row: sqlite3.Row) -> Event:

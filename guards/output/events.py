@@ -54,6 +54,7 @@ def _time(event: Event) -> str:
 def _row(event: Event) -> list[str]:
     about = [
         event.rule or event.stage,
+        event.command and f"`{event.command}`",
         event.path,
         event.fingerprint and f"[{event.fingerprint}]",
         " to ".join(

@@ -174,6 +174,29 @@ def test_zero_tests_is_not_a_pass(project):
     assert_backed(commit(project, done.stdout, "-a"))
 
 
+@pytest.mark.parametrize(("script", "status"), [("./not-there", 127), ("./app.py", 126)])
+def test_a_command_that_could_not_start_verifies_nothing(project, script, status):
+    project.write({"check.sh": script})
+    line = verify(project)
+    assert line == f"Not-verified: tests, a command could not be run (exit {status})"
+    assert_backed(commit(project, line, "-a"))
+    assert_backed(commit(project, f"Verified: tests exit {status}", "--amend"))
+    project.write({"check.sh": f'echo "3 passed in 0.01s"; {script}'})
+    assert verify(project).startswith(f"Verified: tests exit {status}, 3 passed")
+
+
+def test_a_file_that_the_check_rewrote_is_put_down_to_it(project):
+    project.write({"check.sh": "cp app.py app.cache", "app.cache": "of an earlier run"})
+    line = verify(project)
+    project.git("add", "-A")
+    assert_refused(commit(project, line), "the check itself rewrote app.cache")
+    project.stage({"app.cache": "edited by hand"})
+    assert "itself" not in commit(project, line).stderr
+    project.git("rm", "-q", "--cached", "app.cache")
+    project.stage({".gitignore": "*.cache\n"})
+    assert_backed(commit(project, verify(project)))
+
+
 def test_a_run_may_create_files_but_not_alter_them(project):
     project.write({"check.sh": "echo locked > app.lock"})
     line = verify(project)
@@ -198,6 +221,23 @@ def test_a_rebase_keeps_only_the_lines_that_were_there(project, edit, passes):
     done = project.run("git", "rebase", "-i", "main", "side", env=editors)
     assert (done.returncode == 0) == passes
     assert ("unbacked" if passes else "false-claim") in done.stdout + done.stderr
+
+
+def test_an_amend_of_the_message_alone_keeps_the_lines_that_were_there(project):
+    project.git("switch", "-qc", "side")
+    line = verify(project)
+    project.git("commit", "-qam", f"Change it\n\n{line}", "--date=2020-01-01")
+    project.git("switch", "-q", "main")
+    project.commit({"other.py": "moved on"})
+    project.git("rebase", "-q", "main", "side")
+    done = commit(project, line, "--amend")
+    assert (done.returncode, "unbacked" in done.stderr) == (0, True)
+    assert_refused(commit(project, line.replace("3 p", "4 p"), "--amend"), "no run gave this")
+    assert_refused(commit(project, line, "--allow-empty"), "stale")
+    project.commit(message=f"Change it\n\n{line}\nChanged: app.py")
+    assert_refused(commit(project, "Changed: app.py", "--amend", "--allow-empty"), "app.py")
+    project.stage({"app.py": "three = 3\n"})
+    assert_refused(commit(project, line, "--amend"), "stale")
 
 
 def test_changed_is_held_against_the_whole_of_an_amended_commit(project):
@@ -257,7 +297,12 @@ def test_one_offs(project):
     assert (done.returncode, done.stderr.splitlines()[-1]) == (7, "shown")
     assert_refused(commit(project, "Verified: tests exit 7", "-a"), "no run of tests")
     assert_backed(commit(project, done.stdout, "-a"))
-    assert "unbacked" in commit(project, done.stdout.replace("7,", "0,"), "--amend").stderr
+    altered = commit(project, done.stdout.replace("7, tree", "0, tree"), "--amend")
+    assert altered.returncode == 0
+    assert "unbacked, and the run of this content gave exit 7" in altered.stderr
+    brief = commit(project, done.stdout.partition(", tree")[0], "--amend").stderr
+    assert "unbacked, since it cites no named check" in brief
+    assert "`sh -c 'echo shown; exit 7'`" in project.guards("report", "events").stdout
     assert verify(project, "--", "sh", "check.sh").startswith("Verified: tests exit 0")
 
 
@@ -267,6 +312,12 @@ def test_json_and_bad_usage(project):
     done = project.guards("verify", "test")
     assert (done.returncode, "did you mean 'tests'" in done.stderr) == (2, True)
     assert project.guards("verify", "tests", "--", "true").returncode == 2
+
+
+@pytest.mark.parametrize("words", ["pytest -q", "npm run test", "go test --count=1"])
+def test_a_command_without_its_dashes_is_told_of_them(project, words):
+    done = project.guards("verify", *words.split())
+    assert (done.returncode, f"guards verify -- {words}" in done.stderr) == (2, True)
 
 
 def test_a_reply_speaks_for_the_working_tree(project):

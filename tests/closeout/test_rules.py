@@ -136,3 +136,23 @@ def test_an_excuse_that_does_not_count_is_told_how_it_would(excuse):
 def test_an_empty_open_line_is_not_to_be_taken_out():
     (finding,) = findings("S\n\nNot-verified: tests, no time\nOpen:")
     assert finding.fix == "say what is left to do, or write `Open: none`"
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "meant"),
+    [
+        ("Verified-by: Test\nModified: a.py\nOpen: none", 1, None),
+        ("```\nVerifed: quoted\n```\n    Verifed: quoted\nOpen: none", 1, None),
+        ("Opened: a ticket\nOpen: none", 1, None),
+        ("Squashed commit of the following:\n\n    An old subject", 1, None),
+        ("Verified: the dialog closes on Escape\nOpen: none", 1, None),
+        ("Not-verified: tests\nOpen: none", 3, None),
+        ("Verifed: tests exit 0, 14 passed\nOpen: none", 3, "Verified"),
+        ("Open: none\n**Not verfied:** tests, no time", 4, "Not-verified"),
+        ("Not-verified: tests, no time\n\n## Opne\nnone", 5, "Open"),
+    ],
+)
+def test_a_gap_points_at_the_line_at_fault_or_else_at_the_subject(body, line, meant):
+    (finding,) = findings(f"Verify: a subject\n\n{body}")
+    assert (finding.rule.name, finding.line) == ("incomplete", line)
+    assert finding.message.partition("did you mean ")[2] == (f"'{meant}'?" if meant else "")

@@ -9,7 +9,7 @@ import click
 
 from guards.catalog import read_policy
 from guards.checks.lines import line_for
-from guards.checks.verify import Verified, choose_checks, verify
+from guards.checks.verify import Verified, choose_checks, how_to_run, verify
 from guards.cli.options import format_option
 from guards.closeout.findings import some_of
 from guards.git.repository import Repository
@@ -23,7 +23,13 @@ class _CommandLast(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         cut = args.index("--") if "--" in args else len(args)
-        rest = super().parse_args(ctx, args[:cut])
+        try:
+            rest = super().parse_args(ctx, args[:cut])
+        except click.NoSuchOption as error:
+            if args[0].startswith("-"):
+                raise
+            hint = how_to_run(args)
+            raise click.UsageError(f"No such option '{error.option_name}'. {hint}", ctx) from None
         ctx.params["words"] = args[cut + 1 :] if "--" in args else None
         return rest
 
@@ -44,7 +50,10 @@ def command(names: tuple[str, ...], words: list[str] | None, form: str) -> int:
         runs = list(verify(repository, checks, sys.stderr.buffer))
     for run in runs:
         if run.altered:
-            _warn(f"{some_of(run.altered)} changed during the run: verify again to commit that")
+            _warn(
+                f"{some_of(run.altered)} changed during the run: verify again to commit that, "
+                "or put what is generated in .gitignore"
+            )
     for trouble in dict.fromkeys(run.trouble for run in runs if run.trouble):
         _warn(f"these lines are unbacked, since {trouble}")
     if form == "json":

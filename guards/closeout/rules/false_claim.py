@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from guards.checks.lines import line_for
-from guards.closeout.backing import back, drift_since
+from guards.closeout.backing import back, doubt_about_one_off
 from guards.closeout.changed import disagreement, listed_paths
 from guards.closeout.claims import claims_in
 from guards.closeout.duty import may_hold_claims
@@ -36,8 +36,12 @@ def _hold_against_receipts(
     entry: Entry, evidence: Evidence, change: Change, config: Config, account: Account
 ) -> Iterator[Outcome]:
     claims = claims_in(entry.text, config.checks)
-    if not claims and not entry.aside and not _is_one_off(entry, evidence, change):
-        yield account.note(entry.span, "unbacked, since it cites no named check")
+    if (
+        not claims
+        and not entry.aside
+        and (doubt := doubt_about_one_off(entry.text, evidence, change))
+    ):
+        yield account.note(entry.span, doubt)
     for claim in claims:
         backing = back(claim, config.checks[claim.check], evidence, change)
         if evidence.trouble:
@@ -49,7 +53,7 @@ def _hold_against_receipts(
             yield account.hit(entry.span, backing.fault, fix)
         elif backing.fault:
             # A run tests the working tree, so with an edit left out it would be stale again.
-            first = "leave no edit out of the commit (include it or stash it), then "
+            first = "if an edit is left out of the commit, include it or stash it; then "
             fix = (
                 f"{first if evidence.diffs else ''}run `guards verify {claim.check}` and paste "
                 f"its line, or write:\nNot-verified: {claim.check}, <the reason>"
@@ -58,14 +62,6 @@ def _hold_against_receipts(
         elif backing.left_out:
             remark = f"{claim.check} ran with untracked files that are left out"
             yield account.note(entry.span, f"warning: {remark}: {some_of(backing.left_out)}")
-
-
-def _is_one_off(entry: Entry, evidence: Evidence, change: Change) -> bool:
-    return any(
-        line_for(receipt) == f"Verified: {entry.text}"
-        and not drift_since(receipt, evidence, change).changed
-        for receipt in evidence.receipts
-    )
 
 
 def _is_inherited(entry: Entry, evidence: Evidence) -> bool:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from guards.closeout.claims import claims_in, excuses_in
 from guards.closeout.duty import is_required
 from guards.closeout.findings import Account, some_of
-from guards.closeout.parse import Closeout, parse
+from guards.closeout.parse import Closeout, mistyped_labels, parse
 from guards.closeout.task import numbers_accounted_for
 from guards.core.change import Change
 from guards.core.config import Config
-from guards.core.document import Document
+from guards.core.document import Document, Span
 from guards.core.message import Message, TaskItem
 from guards.core.rule import ChangeCheck, Example, Hit, Rule
 
@@ -24,6 +24,7 @@ class _Gap(NamedTuple):
     harm: str
     lines: list[str]  # those that would close it
     alternative: str = ""
+    span: Span | None = None  # of a line that was meant to close it
 
 
 def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
@@ -48,7 +49,14 @@ def check(change: Change, config: Config) -> Iterator[tuple[Document, Hit]]:
         lines = [line for gap in gaps for line in gap.lines]
         template = "\n".join(lines + [f"({gap.alternative})" for gap in gaps if gap.alternative])
         fix = f"add these lines {place}, unindented and filled in:\n{template}"
-        yield account.hit(account.last_line, harm, fix)
+        span = next((gap.span for gap in gaps if gap.span), account.first_line)
+        # Either of the two Verified labels can account for a check.
+        wanted = {line.partition(":")[0].removeprefix("Not-").lower() for line in lines}
+        for typo, label in mistyped_labels(message):
+            if label.removeprefix("Not-").lower() in wanted:
+                span, harm = typo, f"{harm}; did you mean '{label}'?"
+                break
+        yield account.hit(span, harm, fix)
 
 
 def _gaps(closeout: Closeout, message: Message, config: Config) -> Iterator[_Gap]:
@@ -72,12 +80,15 @@ def _gaps(closeout: Closeout, message: Message, config: Config) -> Iterator[_Gap
 
 def _gaps_in_checks(checks: list[str], closeout: Closeout) -> Iterator[_Gap]:
     named = {
-        word.lower() for each in closeout.not_verified for word in re.findall(r"[\w-]+", each.text)
+        word.lower(): each.span
+        for each in closeout.not_verified
+        for word in re.findall(r"[\w-]+", each.text)
     }
     if unexcused := [name for name in checks if name.lower() in named]:
         yield _Gap(
             f"no Not-verified line starts with {some_of(unexcused)} and then gives a reason",
             [f"Not-verified: {name}, <the reason>" for name in unexcused],
+            span=named[unexcused[0].lower()],
         )
     if absent := [name for name in checks if name not in unexcused]:
         yield _Gap(
