@@ -1,18 +1,20 @@
 """Commits judged one by one, under a policy that they cannot change. Pushes come here too."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from guards.catalog import judge, load_guards, read_policy
 from guards.core.change import EMPTY_TREE, Blob, Change, Edit, Tree
 from guards.core.document import Unchecked
 from guards.core.errors import GuardsError
 from guards.core.finding import Finding
+from guards.core.labels import LABELS_PATH, read_labels
 from guards.core.policy import Policy, Ruling
 from guards.core.report import Report
 from guards.core.rule import ChangeGuard, FileGuard
 from guards.git import sources
 from guards.git.repository import Repository
-from guards.git.trees import StoredTree
+from guards.git.trees import StoredTree, WorkingTree
 
 
 def tree_at(repository: Repository, commit: str | None) -> Tree:
@@ -36,7 +38,8 @@ def judge_commits(
     report = judge((sources.committed(repository, commit) for commit in commits), policy)
     findings = [ruling.finding for ruling in report.rulings if _is_in_a_file(ruling.finding)]
     at_head = _as_they_stand(repository, findings, commits[0], head, policy) if findings else {}
-    return report._replace(rulings=[_settle(ruling, at_head, head) for ruling in report.rulings])
+    on_disk = _excused_on_disk(repository) if report.refused else set()
+    return report._replace(rulings=[_settle(r, at_head, head, on_disk) for r in report.rulings])
 
 
 def past_limits(report: Report, policy: Policy) -> list[Unchecked]:
@@ -71,17 +74,29 @@ def _as_they_stand(
     return {ruling.finding.fingerprint: ruling for ruling in rulings}
 
 
-def _settle(ruling: Ruling, at_head: dict[str, Ruling], head: str) -> Ruling:
+def _excused_on_disk(repository: Repository) -> set[str]:
+    """Fingerprints. These labels decide nothing here, but their author thinks that they do."""
+    with suppress(GuardsError):
+        return {key for key, label in read_labels(WorkingTree(repository)).items() if label.excuses}
+    return set()
+
+
+def _settle(ruling: Ruling, at_head: dict[str, Ruling], head: str, on_disk: set[str]) -> Ruling:
     finding = ruling.finding
     if ruling.excuse is not None:
         return ruling
-    if not _is_in_a_file(finding):
-        how = "git commit --amend" if finding.commit == head else "git rebase --interactive"
-        advice = f"The message is already committed: reword it with `{how}`."
-    elif (now := at_head.get(finding.fingerprint)) is not None and now.excuse is not None:
+    now = at_head.get(finding.fingerprint)
+    if now is not None and now.excuse is not None:
         return ruling._replace(excuse=now.excuse)
-    elif not ruling.blocks or now is not None:
+    how = "git commit --amend" if finding.commit == head else "git rebase --interactive"
+    if finding.fingerprint in on_disk:
+        advice = f"Its label is not committed on this branch: commit {LABELS_PATH}."
+    elif not _is_in_a_file(finding):
+        advice = f"The message is already committed: reword it with `{how}`."
+    elif not ruling.blocks:
         return ruling
+    elif now is not None:
+        advice = f"A fix in a new commit would leave it in history: mend this one with `{how}`."
     else:
         advice = (
             "A later commit changed or removed this, but it is still in the branch's history:\n"

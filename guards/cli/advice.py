@@ -1,15 +1,41 @@
-"""For people who set the hooks up through a runner alone, and so have no `guards` command."""
+"""What else a reader needs to act on a verdict. None of it is worked out for a clean pass."""
 
 import re
 
 import click
 
+from guards.core.config import CONFIG_PATH
+from guards.core.document import Unchecked
+from guards.core.labels import LABELS_PATH
 from guards.core.report import Report
 from guards.core.text import printable
+from guards.git.repository import Repository
+
+_UNSTAGED = "has edits that are not staged, and so did not count: `git add` it if they belong here"
+_UNSTAGED_LABELS = "has labels that this commit leaves out: `git add .guards`, or CI will lack them"
+
+
+def note_unstaged(repository: Repository, report: Report) -> Report:
+    """For a verdict on the index: name the edits left out of it that may have been meant."""
+    refused = {ruling.finding.path for ruling in report.rulings if ruling.blocks}
+    labelled = any(each.excuse and each.excuse.kind != "waived" for each in report.rulings)
+    if not refused and not labelled:
+        return report
+    from guards.git.unstaged import differing_on_disk, stashed_by_runner
+
+    remarks = dict.fromkeys(differing_on_disk(repository, refused), _UNSTAGED)
+    if labelled and differing_on_disk(repository, [LABELS_PATH]):
+        remarks[LABELS_PATH] = _UNSTAGED_LABELS
+    if refused:
+        # The policy is read from disk, so only a runner's stash hides an edit to it.
+        hidden = stashed_by_runner(repository) & {*refused, CONFIG_PATH, LABELS_PATH}
+        remarks |= dict.fromkeys(hidden, _UNSTAGED)
+    notes = (Unchecked(path, remark, is_note=True) for path, remark in sorted(remarks.items()))
+    return report._replace(unchecked=[*report.unchecked, *notes])
 
 
 def advise_on_command(report: Report) -> None:
-    """Say how to get the command, if a fix that was just shown calls it."""
+    """Say how to get the command, if a fix calls it: a runner alone does not install it."""
     fixes = (ruling.finding.fix for ruling in report.rulings if ruling.excuse is None)
     if any(re.search(r"(?<![\w./-])guards [a-z]", fix) for fix in fixes):
         from guards.install.origin import install_hint

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from click import style
 
-from guards.checks.lines import describe
+from guards.checks.lines import describe, why_unverified
 from guards.ci.review import Review
 from guards.core.message import Result
 from guards.core.policy import Ruling
@@ -33,8 +33,7 @@ class Section(NamedTuple):
 
 
 def as_text(review: Review) -> str:
-    standing = [ruling for ruling in review.report.rulings if ruling.excuse is None]
-    blocks = [printable(_scope(review)), *("\n".join(text.ruling_lines(r)) for r in standing)]
+    blocks = [printable(_scope(review)), *("\n".join(text.ruling_lines(r)) for r in _told(review))]
     for title, _, rows in _sections(review):
         if rows:
             lines = (f"  {printable('  '.join(filter(None, row)))}" for row in rows)
@@ -97,15 +96,20 @@ def _verdict(review: Review) -> str:
     return ", ".join([outcome, *(plural(count, noun) for noun, count in counts.items() if count)])
 
 
+def _told(review: Review) -> list[Ruling]:
+    """The findings that stand, less the warnings that have a section of their own."""
+    standing = (ruling for ruling in review.report.rulings if ruling.excuse is None)
+    return [r for r in standing if r.blocks or r.finding.rule.guard != "weakening"]
+
+
 def _findings(review: Review) -> Iterator[Section]:
     """The text form prints these in full instead."""
     header = ("Rule", "Place", "Harm", "Fix", "False positives")
-    standing = [ruling for ruling in review.report.rulings if ruling.excuse is None]
-    warnings = [r for r in standing if not r.blocks and r.finding.rule.guard != "weakening"]
-    for title, rulings in (("Refusals", [r for r in standing if r.blocks]), ("Warnings", warnings)):
+    for title, blocks in (("Refusals", True), ("Warnings", False)):
         rows = [
             (*_named(r), r.finding.message, r.finding.fix, describe_rate(r.standing))
-            for r in rulings
+            for r in _told(review)
+            if r.blocks == blocks
         ]
         yield Section(title, header, rows)
 
@@ -167,7 +171,7 @@ def _named(ruling: Ruling) -> Row:
 
 
 def _outcome(result: Result) -> str:
-    return describe(result) + (", no tests ran" if result.ran_no_tests else "")
+    return ", ".join(filter(None, [describe(result), why_unverified(result)]))
 
 
 def _plain(cell: str) -> str:

@@ -9,8 +9,9 @@ from guards.ci.commits import judge_commits, past_limits, policy_at, tree_at
 from guards.core.config import CONFIG_PATH, Config
 from guards.core.document import Unchecked
 from guards.core.errors import GuardsError
+from guards.core.policy import Policy
 from guards.core.report import Report
-from guards.git.branches import count_lost
+from guards.git.branches import count_lost, short_name
 from guards.git.repository import Repository
 from guards.push.destination import Destination
 from guards.push.updates import Update
@@ -118,16 +119,30 @@ class _Push:
             commits = [commit for commit in commits if commit not in self._judged]
         self._judged.update(commits)
 
-        policy = self._policy
+        policy, source = self._policy, destination.default_branch
         if previous and update.is_branch and (trunk or destination.default_tip is None):
-            policy = destination.policy_in(repository, previous)
+            policy, source = destination.policy_in(repository, previous), update.ref
         if trunk and (cause := self._why_unreadable(head)):
             self._violations.append(Violation("broken-policy", update, cause=cause))
             return
         report = judge_commits(repository, commits, head, policy)
+        if report.refused and self._has_another_config(head, policy):
+            branch = short_name(source) if source else "the default branch"
+            remark = (
+                f"yours differs from the one on {branch}, which judged this push: "
+                "an edit counts once it has arrived there"
+            )
+            report.unchecked.append(Unchecked(CONFIG_PATH, remark, is_note=True))
         self._reports.append(report)
         if destination.local is None:
             self._past_limits += past_limits(report, policy)
+
+    def _has_another_config(self, head: str, policy: Policy) -> bool:
+        """Whether the pusher's commit hooks went by other settings than `policy`."""
+        with suppress(GuardsError):
+            theirs = self._destination.local or policy_at(self._repository, head)
+            return theirs.config != policy.config
+        return False
 
     def _why_unreadable(self, head: str) -> str:
         """Once on a trunk, such a policy would stop every push, and the one that mends it too."""

@@ -83,7 +83,8 @@ def test_a_danger_that_a_later_commit_removed_is_named_until_it_is_labelled(bran
     assert "rewrite the branch" in finding["fix"]
 
     repo.guards("label", finding["fingerprint"], "accepted", "--reason", "mended at once")
-    assert repo.guards("ci").returncode == 1, "a label counts once it is committed"
+    (finding,) = repo.report("ci")["findings"]
+    assert "label is not committed" in finding["fix"]
     repo.git("add", ".guards")
     repo.commit()
     done = repo.guards("ci")
@@ -199,6 +200,7 @@ def test_a_weakened_test_is_listed_and_a_later_waiver_covers_it(branch):
     done = repo.guards("ci")
     assert done.returncode == 0
     assert "tests/test_sum.py" in done.stdout.partition("Tests weakened")[2]
+    assert done.stdout.count("tests/test_sum.py") == 1
 
     (finding,) = repo.report("ci")["weakened"]
     waiver = f"# guards: allow {finding['rule']} -- it needs a new runner\n"

@@ -15,6 +15,7 @@ from tests.in_process import InProcess
 from tests.support import DANGEROUS, Scratch
 
 MARKUP = "<img src=x> [a](https://example.com) *b* _c_ `d` \\| &amp; ~~e~~ ##[error]f \x1b[2J %0A"
+PATTERN = MARKUP.replace("\\", "")  # `ignore` takes no backslash
 PATH = "a,b: 100%\n::error::é <b>[c](d)|.sh"
 
 
@@ -26,7 +27,7 @@ def hostile(tmp_path_factory):
     files = {
         PATH: DANGEROUS.replace("/*\n", f"/*  # {MARKUP}\n"),
         "waived.sh": DANGEROUS.replace("/*\n", f"/*  # guards: allow fs-wipe -- {MARKUP}\n"),
-        ".guards/config.toml": f"ignore = [{json.dumps(MARKUP)}]",
+        ".guards/config.toml": f"ignore = [{json.dumps(PATTERN)}]",
     }
     repo.commit(files, f"Add\n\nVerified: {MARKUP}\nOpen: {MARKUP}\n  ::error::g")
     return repo

@@ -75,6 +75,18 @@ def test_every_commit_of_every_ref_is_judged_once(pair):
     assert "danger/fs-wipe" in pair.refused("v1")
 
 
+def test_the_first_refusal_says_to_rewrite_and_names_a_label_left_behind(tmp_path):
+    pair = Pair(tmp_path, "pre-push", {CONFIG: ""})
+    pair.clone.commit({"clean.sh": DANGEROUS})
+    refusal = pair.refused("main:feature")
+    assert "`git commit --amend`" in refusal
+    assert CONFIG not in refusal
+    pair.clone.commit()
+    assert "`git rebase --interactive`" in pair.refused("main:feature")
+    pair.clone.guards("label", "existing", "accepted", "--reason", "meant")
+    assert "label is not committed" in pair.refused("main:feature")
+
+
 def test_a_waiver_at_the_tip_covers_earlier_commits_and_their_tags(pair):
     pair.clone.commit({"clean.sh": DANGEROUS})
     pair.clone.git("tag", "early")
@@ -99,8 +111,10 @@ def test_a_branch_cannot_loosen_its_own_policy_in_one_push_or_two(tmp_path, stag
     pair.clone.commit({CONFIG: f"protected_branches = []\n{OFF}"})
     pair.accepted("main:feature")
     pair.clone.commit({"clean.sh": DANGEROUS})
-    assert "danger/fs-wipe" in pair.refused("main:feature")
-    assert "danger/fs-wipe" in pair.refused("main")
+    for target in ("main:feature", "main"):
+        refusal = pair.refused(target)
+        assert "danger/fs-wipe" in refusal
+        assert f"{CONFIG}  yours differs from the one on main" in refusal
     assert "deletion" in pair.refused(":main")
 
 

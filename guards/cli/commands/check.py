@@ -3,6 +3,7 @@
 import click
 
 from guards.catalog import judge, read_policy
+from guards.cli.advice import note_unstaged
 from guards.cli.options import format_option, only_option, show
 from guards.core.files import FolderTree
 from guards.git import sources
@@ -45,5 +46,7 @@ def command(
             if revisions is None:
                 return show(judge_tree(repository, policy, only), form)
             return show(judge_range(repository, revisions, policy, only), form)
-        change = sources.named_files(tree, paths) if paths else sources.staged(repository)
-        return show(judge([change], policy, only), form)
+        if paths:
+            return show(judge([sources.named_files(tree, paths)], policy, only), form)
+        report = judge([sources.staged(repository)], policy, only)
+        return show(note_unstaged(repository, report), form)

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from guards.cli.advice import advise_on_command
+from guards.cli.advice import advise_on_command, note_unstaged
 from guards.cli.options import format_option, show
 from guards.cli.recording import record_message
 from guards.closeout.review import review_commit
@@ -26,6 +26,7 @@ def command(file: str | None, form: str) -> int:
         message = pending_message(repository, content)
         report = review_commit(repository, message._replace(agent=agent_in_environment(os.environ)))
         record_message(repository, report, message)
+        report = note_unstaged(repository, report)
     status = show(report, form, quiet=True)
     if status and form == "text":
         # Without an editor, git would keep its own comments in the message.

@@ -5,11 +5,11 @@ import os
 import click
 
 from guards.catalog import judge, read_policy
-from guards.cli.advice import advise_on_command
+from guards.cli.advice import advise_on_command, note_unstaged
 from guards.cli.options import format_option, only_option, show
 from guards.cli.recording import record_files
 from guards.git.repository import Repository
-from guards.git.trees import WorkingTree
+from guards.git.trees import IndexTree, WorkingTree
 from guards.install.invocation import Invocation
 
 _MESSAGE_STAGE_MISSING = """\
@@ -44,6 +44,8 @@ def command(files: tuple[str, ...], staged: bool, only: tuple[str, ...], form: s
         report = judge([change], read_policy(WorkingTree(repository)), only)
         report = invocation.without_excluded(report, change)
         record_files(repository, report, only)
+        if isinstance(change.after, IndexTree):
+            report = note_unstaged(repository, report)
         if invocation.lacks_message_stage():
             click.echo(_MESSAGE_STAGE_MISSING, err=True)
     status = show(report, form, quiet=True)
