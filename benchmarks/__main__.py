@@ -27,9 +27,18 @@ def main(clones: tuple[Path, ...]) -> None:
     with tempfile.TemporaryDirectory(prefix="guards-bench-") as folder:
         bench = Bench.install(PROJECT, Path(folder))
         rows = [*hooks.measure(bench), *growth.measure(bench, clones)]
-    click.echo(table(["work", "measured", "target"], rows))
+        click.echo(table(["work", "measured", "target"], rows) + "\n")
+        _profile(bench, "five scripts", bench.folder / "scripts", "check")
+        for clone in clones:
+            _profile(bench, clone.resolve().name, clone, "calibrate", "--max-commits", "100")
     click.echo()
     subprocess.run([sys.executable, "-m", "benchmarks.meter"], cwd=PROJECT, check=True)
+
+
+def _profile(bench: Bench, name: str, folder: Path, *arguments: str) -> None:
+    command = [bench.python, PROJECT / "benchmarks/sampler.py", *arguments]
+    shares = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    click.echo(f"{name}: {shares}")
 
 
 if __name__ == "__main__":
