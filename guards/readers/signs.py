@@ -18,7 +18,7 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from guards.readers.kinds import Kind, kind_of
-from guards.readers.program.pieces import pieces_of
+from guards.readers.program.pieces import PYTHON_TEXT, pieces_of
 from guards.readers.program.remembered import remembered
 
 # What a program needs in order to start another. See `program.models.processes`.
@@ -29,11 +29,9 @@ STARTS_A_COMMAND = (
     " shelljs execa zx dax bun() deno() javascript+$ invoke|fabric+run()|sudo()|local()"
 )
 _SEPARATORS = bytes(code if chr(code).isalnum() or code == ord("$") else 32 for code in range(256))
-# A comment or a string of Python. Other strings are matched so that no `#` in them counts.
-_PYTHON_TEXT = rb"""(?sx) \#[^\n]*+
-    | '''(?:[^\\']++|\\.|'(?!''))*+(?:''')? | \"\"\"(?:[^\\"]++|\\.|"(?!""))*+(?:\"\"\")?
-    | '(?:[^\\'\n]++|\\.)*+'? | "(?:[^\\"\n]++|\\.)*+"?"""
+_PYTHON_TEXT = PYTHON_TEXT.encode()
 _END_OF_A_HEADER = rb"[\w)\]]:[ \t]*\n\s*r?\Z"
+_GOES_ON = (b",", b")", b"]", b"}", b".", b"%", b"+")  # after a string that is no docstring
 # Where a name is taken from a library, to be used under that name or another.
 _PYTHON_BORROWINGS = (
     rb"import(?:module)?\b[ \t]*(?:\([^()]*+|(?:\\\n|.)*+)|from \S+ (?=import)|getattr\([^\n]*+"
@@ -130,7 +128,8 @@ class _Part:
 
     @cached_property
     def strings(self) -> bytes:
-        found = [] if self._is_javascript else re.findall(_PYTHON_TEXT, self._text)
+        texts = () if self._is_javascript else re.finditer(_PYTHON_TEXT, self._text)
+        found = [text[0] for text in texts]
         # Since Python 3.12, the code in a formatted string may hold its quotes.
         if self._is_javascript or any(each.count(b"{") > each.count(b"}") for each in found):
             return self.listing
@@ -158,7 +157,8 @@ def _folded(text: str) -> bytes:
 def _unless_prose(text: re.Match[bytes]) -> bytes:
     if text[0].startswith(b"#"):
         return b""
-    if text[0].startswith((b'"""', b"'''")):
+    after = text.string[text.end() : text.end() + 200].lstrip()
+    if text[0].startswith((b'"""', b"'''")) and not after.startswith(_GOES_ON):
         before = text.string[max(text.start() - 40, 0) : text.start()]
         if (text.start() < 40 and not before.strip(b" \tr")) or re.search(_END_OF_A_HEADER, before):
             return b""

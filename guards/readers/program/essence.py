@@ -4,13 +4,15 @@ It goes by names alone, and errs towards keeping. A function stays if it may lea
 pieces, if code that stays may call it, or if it may change what such code reads.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
-from guards.readers.program.names import Names, names_of
+from guards.readers.program.names import ANY_MEMBER, Names, names_of
 from guards.readers.program.pieces import Piece, as_member, pieces_of, with_a_body
 from guards.readers.program.python import check_size
 
 _MAX_ROUNDS = 30
+_READ_UNNAMED = (".environ", "environ", ".FLAGS")  # as by any command
 
 
 def essence(text: str, wanted: Collection[int]) -> str:
@@ -48,28 +50,55 @@ def _names_in(statement: list[Piece]) -> list[Names]:
 
 
 def _kept(pieces: list[Piece], names: list[Names], wanted: Collection[int]) -> set[int] | None:
-    # What is changed by way of a local variable is new, or is the caller's business.
-    shared = {"", "self", "cls"}.union(*(each.defines for each in names))
-    changes = [{name for way, name in each.changes if way in shared} - {"self"} for each in names]
+    holders, held = defaultdict(list), defaultdict(list)
+    for one, other in _aliases(pieces, names):
+        holders[other].append(one)
+        held[one].append(other)
+    containers = holders | {name: [*holders[name], name[:-2]] for name in held if name[-1] == "]"}
     leading = set(wanted)  # whatever they give may be one of the wanted pieces' calls
     feeding: set[int] = set()  # they change what is kept, so their callers' arguments count
     kept = leading | {at for at, each in enumerate(names) if not (pieces[at].keyword or each.owner)}
     for _ in range(_MAX_ROUNDS):
-        given = set[str]().union(*(names[at].defines | changes[at] for at in leading))
-        feeders = set[str]().union(*(names[at].defines for at in feeding))
-        used = {".environ", "environ"}.union(*(names[at].uses for at in kept))  # by any command
+        changed = _reach((name for at in leading for name in names[at].changes), held)
+        given = _reach(changed.union(*(names[at].defines for at in leading)), containers)
         if "*" in given:
             return None
+        given.update(ANY_MEMBER for at in leading if names[at].owner)
+        feeders = set[str]().union(*(names[at].defines for at in feeding))
+        used = set[str](_READ_UNNAMED).union(*(names[at].uses for at in kept))
+        read = _reach(used, holders)
         before = len(leading), len(feeding), len(kept)
         for at, each in enumerate(names):
             if not given.isdisjoint(each.uses):
                 leading.add(at)
-            is_changer = not used.isdisjoint(changes[at]) or not feeders.isdisjoint(each.uses)
-            if is_changer and pieces[at].keyword == "def":
+            if not read.isdisjoint(each.changes) or not feeders.isdisjoint(each.uses):
                 feeding.add(at)
-            is_called = not used.isdisjoint(each.defines) and (not each.owner or each.owner in used)
-            if is_called or is_changer or at in leading:
+            is_called = not used.isdisjoint(each.defines)
+            if each.owner:
+                is_called = each.owner in used and (is_called or ANY_MEMBER in used)
+            if is_called or at in feeding or at in leading:
                 kept.add(at)
         if before == (len(leading), len(feeding), len(kept)):
             return kept
     return None
+
+
+def _aliases(pieces: list[Piece], names: list[Names]) -> set[tuple[str, str]]:
+    """A function that is handed on under another name may be given what any call is."""
+    pairs = set[tuple[str, str]]().union(*(each.aliases for each in names))
+    functions = {each.title[1:] for at, each in enumerate(names) if pieces[at].keyword == "def"}
+    functions -= {one for one, other in pairs if other == f"={one}()"}  # properties
+    handed_on = [(one, other) for one, other in pairs if other in functions and one[0] != "="]
+    pairs.update((f"{other}(", "(") for _, other in handed_on)
+    pairs.update((f"{one}()", f"{other}()") for one, other in handed_on)
+    return pairs | {("(", one) for one, _ in pairs if one.endswith("(")}
+
+
+def _reach(start: Iterable[str], links: Mapping[str, list[str]]) -> set[str]:
+    found = set(start)
+    waiting = list(found)
+    for name in waiting:
+        new = {other for other in links.get(name, ()) if other not in found}
+        found |= new
+        waiting += new
+    return found

@@ -12,7 +12,7 @@ from guards.readers.program.remembered import remembered
 # More statements than this make a table, which is cheaper to take whole.
 _MAX_FRAGMENTS = 5_000
 # A comment or a string. The group holds the quotes of a long string that is still open at the end.
-PYTHON_TEXT = regex(
+PYTHON_TEXT = (
     r"""(?s)#[^\n]*+"""
     r"""|'''(?:[^\\']++|\\.|'(?!''))*+'''|\"\"\"(?:[^\\"]++|\\.|"(?!""))*+\"\"\"|('''|\"\"\").*"""
     r"""|'(?:[^\\'\n]++|\\.)*+'?|"(?:[^\\"\n]++|\\.)*+"?"""
@@ -87,7 +87,7 @@ def _outline(fragment: str) -> tuple[str, str, str, int]:
     """The keyword or mark that it starts with; the quotes and the brackets that it leaves open."""
     opening = _OPENING.match(fragment)
     assert opening is not None
-    parts = PYTHON_TEXT.split(fragment)
+    parts = re.split(PYTHON_TEXT, fragment)
     code = "".join(parts[::2])
     quotes = parts[-2] if len(parts) > 1 else None
     opened = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))

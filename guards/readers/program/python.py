@@ -20,9 +20,7 @@ MAX_UNPARSED_LINES = 500
 MAX_TOKENS = 300_000
 # Python 3.11 reads a formatted string again for each of its fields.
 _MAX_REREADING = 200_000_000
-_TOKEN = rb"""(?sx) \#[^\n]* | \\\n | [][(){}\n]
-    | '''(?:[^\\]|\\.)*?(?:'''|\Z) | \"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\Z)
-    | '(?:[^\\'\n]|\\.)*+'? | "(?:[^\\"\n]|\\.)*+"?"""
+_TOKEN = PYTHON_TEXT.encode() + rb"|\\\n|[][(){}\n]"
 # What must stand before and after a line for it to be parsed alone.
 _SURROUNDINGS = (
     (rb"el(if|se)\b", b"if 1: 0\n", b""),
@@ -65,11 +63,11 @@ def check_size(text: str) -> None:
         rereading.spend(found[0].count("{") * len(found[0]))
         return found[0]
 
-    code = PYTHON_TEXT.sub(as_code, text.replace("\r", "\n"))
+    code = re.sub(PYTHON_TEXT, as_code, text.replace("\r", "\n"))
     tokens.spend(re.subn(r"\w++|\S", "", code, count=MAX_TOKENS + 1)[1])
 
 
-@remembered(500_000)
+@remembered(250_000)
 def statements_in(text: str) -> list[ast.stmt] | None:
     """Remembered, since scripts import the same helpers, and versions share most pieces."""
     return _statements(text.replace("\r", "\n").encode("utf-8", "replace"))
