@@ -19,6 +19,11 @@ _STARTS_SOMETHING = (
     r"\n(?:(?:for|while|with|try|await|void)\b|[\w.$]++\(|\((?:async|function|\()"
     r"|if\b(?! (?:typing\.)?TYPE_CHECKING)|(?:const|let|var) [^=\n]*= await )"
 )
+# See `readers.program.entry_points`.
+_HAS_A_RUNNER = (
+    r"\n(?:(?:from|import) (?:invoke|fabric|nox|cleo|flask\.cli)\b"
+    r"|@[\w.]+\.(?:cli\.command|local_entrypoint)\b)"
+)
 
 
 def names_for(path: str) -> set[str]:
@@ -72,10 +77,12 @@ def names_used(text: str, path: str) -> frozenset[str]:
 
 
 def looks_like_a_script(path: str, text: str) -> bool:
-    """Whether it does more at its top level than define things."""
+    """Whether it does more at its top level than define things, or defines what a runner calls."""
     return (
         path.endswith("sh")
         or text.startswith("#!")
+        or "management/commands/" in path
+        or (path.endswith(".py") and re.search(_HAS_A_RUNNER, f"\n{text}") is not None)
         or any(test in text for test in ("__main__", "require.main", "import.meta.main"))
         or re.search(_STARTS_SOMETHING, f"\n{text}") is not None
     )

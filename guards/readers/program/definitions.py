@@ -2,7 +2,7 @@
 
 import ast
 
-from guards.readers.program.calls import call, call_back, inherited, parameters_of, record_call
+from guards.readers.program.calls import call, inherited, parameters_of, record_call
 from guards.readers.program.library import Site
 from guards.readers.program.machine import Frame, Machine
 from guards.readers.program.paths import as_path
@@ -68,13 +68,6 @@ def define_class(machine: Machine, node: ast.ClassDef) -> Thing:
     for decorator in node.decorator_list:
         machine.evaluate(decorator)
     return made
-
-
-def run_entry_points(machine: Machine) -> None:
-    """Those that a tool calls when it is handed the file, as `modal run` does."""
-    for function, _ in list(machine.defined):
-        if function.decorated("local_entrypoint()"):
-            call_back(machine, function, Site(function.node, partial=True))
 
 
 def walk_unreached(machine: Machine) -> None:

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from guards.core.limits import PastLimitError
 from guards.readers.actions import Action, Call, Command
 from guards.readers.program import models
-from guards.readers.program.definitions import run_entry_points, walk_unreached
+from guards.readers.program.definitions import walk_unreached
+from guards.readers.program.entry_points import run_entry_points
 from guards.readers.program.expressions import EXPRESSIONS, Handlers
 from guards.readers.program.imports import start_module
 from guards.readers.program.machine import Machine, Step

@@ -1,4 +1,4 @@
-"""argparse, optparse, click, typer, fire and absl, with no option given."""
+"""argparse, optparse, click, typer, fire, cleo and absl, with no option given."""
 
 import ast
 
@@ -121,6 +121,7 @@ def _add_argument(machine: Machine, parser: Record, site: Site) -> None:
         )
 
 
+@function("djclick.{option,argument}")
 @function("click.{option,argument} rich_click.{option,argument} asyncclick.{option,argument}")
 def _click_option(machine: Machine, callee: Outside, site: Site) -> Thing:
     spellings = _spellings(site)
@@ -201,7 +202,7 @@ def _typer_method(machine: Machine, app: Thing, name: str, site: Site) -> Thing:
     if isinstance(app, Record):
         commands, app.fields = app.fields, {}  # an app that holds itself is run once
         for command in commands.values():
-            _run_command(machine, command, site)
+            run_command(machine, command, site)
     return NONE
 
 
@@ -228,17 +229,22 @@ def _run(machine: Machine, callee: Outside, site: Site) -> Thing:
     else:
         commands = list(target.fields.values()) if isinstance(target, Record) else [target]
     for command in filter(is_callable, commands):
-        _run_command(machine, command, site)
+        run_command(machine, command, site)
     return NONE
 
 
-def _run_command(machine: Machine, command: Thing, site: Site) -> None:
+def run_command(machine: Machine, command: Thing, site: Site) -> None:
     given: dict[str, Thing] = {}
     if isinstance(command, Function):
         for name, default in parameters_of(command).items():
             if isinstance(default, ast.Constant):
                 given[name] = option(name, constant(default.value))
     call_back(machine, command, Site(site.node, (), given, partial=True))
+
+
+@function("cleo.commands.command.Command().option cleo.Command().option")
+def _cleo_option(machine: Machine, callee: Outside, site: Site) -> Thing:
+    return undeclared_option(literal(site.get(0)) or "option")
 
 
 VALUES["absl.flags.FLAGS"] = lambda machine: machine.flags
