@@ -17,7 +17,8 @@ from guards.danger.steps import steps_in
 from guards.readers.actions import Call, Command, Context
 from guards.readers.kinds import Kind, kind_of
 
-_VARIABLE = regex(r"\$\{?(\w+)\}?")
+# Not the start of an expression, as in JavaScript's `${process.env.OUT}`.
+_VARIABLE = regex(r"\$(?:\{(?!\s*\w++\??[.(\[]))?(\w+)")
 _NAMED_IN_MESSAGE = 3
 
 

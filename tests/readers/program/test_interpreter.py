@@ -8,6 +8,7 @@ from guards.readers.actions import Command, Context
 from guards.readers.program import run_embedded
 from guards.readers.script import Script
 from guards.readers.values import Origin, join, unknown
+from tests.support import examine
 
 PYTHON = "import os, sys, shutil, subprocess, tempfile\nfrom pathlib import Path\n"
 JAVASCRIPT = 'import path from "node:path"; import os from "os"; import fs from "fs"; import cp from "child_process";\n'
@@ -206,3 +207,24 @@ def test_work_that_doubles_is_cut_short(text):
 def test_deep_nesting_is_named(text, path):
     _, document = read(text, path)
     assert [entry.past_limit for entry in document.unchecked] == [True]
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ('process.env.OUT ?? ""', "OUT"),
+        ('process.env["OUT"] || ""', "OUT"),
+        ('process?.env.OUT ?? ""', "OUT"),
+        ("settings.out", "OUT"),
+        ("out()", "OUT"),
+        ("folder", "folder"),
+    ],
+)
+def test_an_empty_variable_in_a_template_is_called_by_its_name(written, name):
+    text = (
+        'import { execSync } from "node:child_process";\n'
+        'const folder = process.env.OUT ?? "", settings = { out: folder }, out = () => folder;\n'
+        f"execSync(`rm -rf ${{{written}}}/*`);\n"
+    )
+    (finding,) = examine({"a.mjs": text}, only=["danger"]).findings
+    assert finding.message == f"deletes /* when {name} is empty"
