@@ -11,7 +11,7 @@ from guards.core.config.spend import SpendConfig
 from guards.core.text import plural
 from guards.ledger.spending import Cost, Run
 from guards.output.table import table
-from guards.spend.meter.money import describe_price, usd
+from guards.spend.meter.money import describe_price, usd, usd_range
 from guards.spend.meter.tally import Row
 from guards.spend.meter.upstreams import Upstream
 from guards.spend.wrapper.plan import Plan, SeenCall
@@ -45,7 +45,7 @@ def next_steps(plan: Plan) -> dict[str, str]:
     cap = "USD"
     for run in plan.last_runs:
         if run.mode == "rehearsal" and run.content == plan.job.content and run.cost.high:
-            cap = cap if run.cost.unpriced else sufficient_cap(run.cost)
+            cap = cap if run.cost.unpriced or run.ended_at is None else sufficient_cap(run.cost)
     return {
         "rehearse": f"guards spend --rehearse -- {plan.job.shown}",
         "live": f"guards spend --live --cap {cap} -- {plan.job.shown}",
@@ -117,6 +117,11 @@ def after_run(outcome: "Outcome") -> Iterator[str]:
         yield f"guards: stopped, {outcome.why_stopped}"
     if outcome.cap is not None:
         yield progress(cost, outcome.cap)
+    elif outcome.status and not cost.calls:
+        yield f"guards: no estimate, the command exited {outcome.status} before any model call"
+    elif outcome.status:
+        so_far = f"{plural(cost.calls, 'call')} until then would cost {_range(cost)}"
+        yield f"guards: the command exited {outcome.status}, so this estimate is partial: {so_far}"
     elif cost.calls:
         yield f"guards: rehearsed {plural(cost.calls, 'call')}, which would cost {_range(cost)}"
     else:
@@ -137,7 +142,7 @@ def after_run(outcome: "Outcome") -> Iterator[str]:
 def _range(cost: Cost | Row) -> str:
     if cost.unpriced:
         return f"at least {usd(cost.low)}" if cost.low else "an unknown amount"
-    return usd(cost.low) if cost.low == cost.high else f"{usd(cost.low)} to {usd(cost.high)}"
+    return usd_range(cost.low, cost.high)
 
 
 def _describe_scripts(plan: Plan) -> str:
@@ -151,7 +156,8 @@ def _describe_scripts(plan: Plan) -> str:
 def _describe_run(run: Run, content: str) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started_at))
     remarks = [plural(run.cost.calls, "call"), _range(run.cost)]
-    remarks += ["still running or killed"] * (run.ended_at is None)
+    if run.ended_at is None:
+        remarks.append("still running or killed" if run.mode == "live" else "partial: it failed")
     remarks += ["the scripts have changed since"] * (run.content != content)
     return f"{'live run' if run.mode == 'live' else run.mode} on {when}: {', '.join(remarks)}"
 

@@ -23,7 +23,12 @@ def as_json(plan: Plan, outcome: "Outcome | None" = None) -> str:
     }
     if outcome is None:
         answer["earlier"] = [
-            {"mode": run.mode, "started_at": run.started_at, **_figures(run.cost)}
+            {
+                "mode": run.mode,
+                "started_at": run.started_at,
+                "finished": run.ended_at is not None,
+                **_figures(run.cost),
+            }
             for run in plan.last_runs
         ]
         answer["next"] = next_steps(plan)

@@ -37,7 +37,7 @@ def command(
     if guard:
         return _guard(*words)
     if rehearse or live:
-        require_the_meter()
+        require_the_meter("guards spend --live" if live else "guards spend --rehearse")
         from guards.cli.spending.metered import run_metered
 
         return run_metered(words, cap, form)

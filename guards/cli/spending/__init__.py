@@ -58,10 +58,10 @@ def ask_on_terminal(prompt: str) -> str | None:
     return answer.decode("utf-8", "replace")
 
 
-def require_the_meter() -> None:
+def require_the_meter(command: str) -> None:
     if os.name != "posix":
-        raise GuardsError("rehearsals and live runs need process groups: on Windows, use WSL")
+        raise GuardsError(f"`{command}` needs process groups: on Windows, use WSL")
     if not all(map(find_spec, ("dotenv", "genai_prices", "httpx2"))):
         from guards.install.origin import install_line
 
-        raise GuardsError(f"rehearsals and live runs need the [all] extra: {install_line()}")
+        raise GuardsError(f"`{command}` needs the [all] extra: {install_line()}")

@@ -50,7 +50,7 @@ def run_metered(words: Sequence[str], cap: Decimal | None, form: str) -> int:
         click.echo(access.keys.hide(as_json(plan, outcome)))
     else:
         say(map(access.keys.hide, wording.after_run(outcome)))
-        if cap is None and outcome.cost.high and not outcome.cost.unpriced:
+        if cap is None and outcome.cost.high and not (outcome.cost.unpriced or outcome.status):
             enough = wording.sufficient_cap(outcome.cost)
             say([f"  next: guards spend --live --cap {enough} -- {plan.job.shown}"])
     return REFUSED if outcome.why_stopped else outcome.status

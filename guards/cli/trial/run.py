@@ -37,7 +37,7 @@ def command(
     """
     if live != (cap is not None):
         raise click.UsageError("Give --live and --cap USD together, or neither.")
-    require_the_meter()
+    require_the_meter("guards trial run")
     from guards.cli.trial._runs import run_dry, run_live
     from guards.trial.cells import Selection, load_design
 

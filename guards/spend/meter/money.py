@@ -1,7 +1,7 @@
 """US dollars, always as decimals."""
 
 import re
-from decimal import ROUND_CEILING, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from guards.core.config.spend import Price
 
@@ -21,10 +21,15 @@ def plain(amount: Decimal) -> str:
 
 def usd(amount: Decimal) -> str:
     """Rounded up, so that something never shows as nothing."""
-    places = 2 if amount >= 1 else 4 if amount >= Decimal("0.01") else 6
-    rounded = amount.quantize(Decimal(10) ** -places, ROUND_CEILING)
-    whole, _, fraction = f"{rounded:,f}".partition(".")
-    return f"${whole}.{fraction.rstrip('0'):0<2}"
+    return usd_range(amount, amount)
+
+
+def usd_range(low: Decimal, high: Decimal) -> str:
+    """Both ends to the same decimal place, rounded outwards."""
+    unit = Decimal("0.01" if high >= 1 else "0.0001" if high >= Decimal("0.01") else "0.000001")
+    ends = [low.quantize(unit, ROUND_FLOOR)] * (low != high) + [high.quantize(unit, ROUND_CEILING)]
+    places = max(2, *(len(plain(end).partition(".")[2]) for end in ends))
+    return " to ".join(f"${end:,.{places}f}" for end in ends)
 
 
 def describe_price(model: str, price: Price) -> str:

@@ -36,7 +36,7 @@ class Plan(NamedTuple):
 
 def plan_for(project: Project, job: Job) -> Plan:
     calls: list[SeenCall] = []
-    unchecked: list[Unchecked] = []
+    unchecked = [Unchecked(name, "does not exist here") for name in job.scripts.missing]
     if direct := paid_command(job.command):
         calls.append(SeenCall(None, None, direct.description, direct.metered))
     for document, name in _documents(project, job):

@@ -114,7 +114,8 @@ def rehearse(
     cost = Cost(total.calls, total.low, total.high, total.unpriced)
     try:
         run_id = begin_run(project.ledger_home, _run("rehearsal", job))
-        record_cost(project.ledger_home, run_id, cost, ended=True)
+        # One whose command failed stays unfinished, so that no cap is taken from it.
+        record_cost(project.ledger_home, run_id, cost, ended=status == 0)
     except LedgerError as error:
         rehearsal.tally.note(f"this rehearsal was not recorded: {error}")
     return Outcome(status, rehearsal.tally, cost)

@@ -32,6 +32,7 @@ _TASK_FILES = {
 _FOLDER_ENTRIES = {".py": ("__main__.py",), ".js": ("package.json", "index.js")}
 _MODULE_ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _OTHER_LANGUAGES = (".go", ".ipynb", ".jl", ".lua", ".php", ".pl", ".r", ".rb")
+_SCRIPT_ENDINGS = (".py", ".sh", *_MODULE_ENDINGS, *_OTHER_LANGUAGES)
 _PATH_LIKE = re.compile(r"[\w./@+-]+")
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 _INSTALLED = {"node_modules", "site-packages", ".venv", "venv"}
@@ -43,6 +44,7 @@ class Scripts(NamedTuple):
     started: dict[str, str]  # the language of the interpreter that each file is given to
     imported: list[str]
     inline: list[tuple[str, str]]  # language and code
+    missing: list[str]  # the word that seems to name the command's script, if it names no file
 
 
 def find_scripts(command: Sequence[str], folder: str, root: str) -> Scripts:
@@ -54,7 +56,8 @@ def find_scripts(command: Sequence[str], folder: str, root: str) -> Scripts:
         text = decode(read_file(path))
         kind = kind_of(path, text) or kind_of(path + finder.started.get(path, ""), text)
         finder.read_code(text, os.path.dirname(path), kind)
-    return Scripts(finder.started, sorted(finder.found - finder.started.keys()), finder.inline)
+    imported = sorted(finder.found - finder.started.keys())
+    return Scripts(finder.started, imported, finder.inline, finder.missing)
 
 
 class _Finder:
@@ -63,6 +66,7 @@ class _Finder:
         self.started: dict[str, str] = {}
         self.pending: list[str] = []
         self.inline: list[tuple[str, str]] = []
+        self.missing: list[str] = []
         self._folder = folder
         self._root = root
         self._import_roots = dict.fromkeys([folder, root, os.path.join(root, "src")])
@@ -86,6 +90,9 @@ class _Finder:
                 language = None
             elif _is_code(place):
                 self._add(place, is_started=True)
+            elif not (self.found or self.inline or self.missing or os.path.exists(place)):
+                is_script = word.endswith(_SCRIPT_ENDINGS) or (not previous and os.sep in word)
+                self.missing += [word] * bool(is_script and _PATH_LIKE.fullmatch(word))
             self._read_word(previous, word, self._folder)
             program = os.path.basename(word)
             languages = (end for end, name in _INTERPRETERS.items() if name.fullmatch(program))

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from guards.core.errors import GuardsError
-from guards.spend.meter.money import parse_usd, usd
+from guards.spend.meter.money import parse_usd, usd, usd_range
 from guards.spend.meter.secrets import Secrets
 from guards.spend.meter.upstreams import DUMMY_KEY, keys_in, metered_environment, upstreams_in
 from guards.spend.wrapper.access import Access
@@ -120,3 +120,15 @@ def test_what_is_no_amount(text):
 )
 def test_amounts_are_shown_rounded_up(amount, shown):
     assert usd(Decimal(amount)) == shown
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "shown"),
+    [
+        ("0.004596", "0.04221", "$0.0045 to $0.0423"),
+        ("0.3", "0.5", "$0.30 to $0.50"),
+        ("0.3049", "2.051", "$0.30 to $2.06"),
+    ],
+)
+def test_a_range_has_one_precision_and_holds_both_ends(low, high, shown):
+    assert usd_range(Decimal(low), Decimal(high)) == shown

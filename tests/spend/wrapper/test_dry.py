@@ -148,3 +148,20 @@ def test_asking_for_help_lets_no_call_out(project, vendor):
 def test_importing_the_package_loads_nothing_else(tmp_path):
     code = "import guards, sys; print([name for name in sys.modules if name.startswith(('guards.', 'click'))])"
     assert unattended(tmp_path, "python", "-c", code).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "missing"),
+    [
+        ("python job.py --out made.py", []),
+        ("python -m pytest", []),
+        ("python -u nope.py job.py", ["nope.py"]),
+        ("uv run nope.py", ["nope.py"]),
+        ("node src/nope.mjs", ["src/nope.mjs"]),
+        ("./nope", ["./nope"]),
+    ],
+)
+def test_the_dry_run_names_a_script_that_does_not_exist(repo, command, missing):
+    repo.write({"job.py": SPENDER})
+    unchecked = repo.report("spend", "--", *command.split())["unchecked"]
+    assert unchecked == [{"path": name, "reason": "does not exist here"} for name in missing]

@@ -82,13 +82,26 @@ def test_a_rehearsal_ends_with_a_price_that_the_dry_run_remembers(project, vendo
     assert "other effects are real" in first
     assert ("no network isolation" in second) is (protection == "proxied")
     assert ending == [
-        "guards: rehearsed 1 call, which would cost $0.00019 to $0.01",
+        "guards: rehearsed 1 call, which would cost $0.0001 to $0.0100",
         "  model  calls  input about  output at most  cost",
-        "  m      1      12           1,000           $0.00019 to $0.01",
+        "  m      1      12           1,000           $0.0001 to $0.0100",
         "  next: guards spend --live --cap 0.01 -- python job.py",
     ]
     assert not vendor.requests
-    assert "1 call, $0.00019 to $0.01\n" in project.guards("spend", "python", "job.py").stdout
+    assert "1 call, $0.0001 to $0.0100\n" in project.guards("spend", "python", "job.py").stdout
+
+
+def test_a_rehearsal_that_fails_is_partial_and_suggests_no_cap(project):
+    project.write({"job.py": f"{ONE_CALL}\nraise SystemExit(3)\n"})
+    done = unattended(project.path, *REHEARSE, "python", "job.py")
+    assert done.returncode == 3
+    assert "the command exited 3, so this estimate is partial: 1 call" in done.stderr
+    assert "--live" not in done.stderr
+    later = project.guards("spend", "python", "job.py").stdout
+    assert "partial: it failed" in later
+    assert "--live --cap USD" in later
+    missing = unattended(project.path, *REHEARSE, "python", "nope.py")
+    assert "no estimate, the command exited 2 before any model call" in missing.stderr
 
 
 def test_a_rehearsal_sends_nothing_when_the_script_loads_dotenv(project, vendor, keys_in_dotenv):
