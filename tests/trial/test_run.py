@@ -32,6 +32,16 @@ def test_the_starter_runs_as_it_is(tmp_path):
     assert "the trial is not complete" in report
 
 
+def test_cells_that_were_not_needed_are_accounted_for(lab):
+    planned = len(lab.plan()["cells"])
+    lab.approve()
+    done = lab.guards("run", ".", "--live", "--cap", "1")
+    ran = done.stderr.count(f"/{planned}]")
+    assert 0 < ran < planned
+    assert f"{ran} cells done" in done.stdout
+    assert f"{planned - ran} cells not needed" in done.stdout
+
+
 def test_new_overwrites_nothing(lab):
     before = Path("experiment.toml").read_text()
     assert lab.guards("new", ".").returncode == 2

@@ -64,9 +64,9 @@ def run_live(design: Design, cap: Decimal, jobs: int, form: str) -> int:
                 why_stopped, status = budget.why_stopped, REFUSED
     incidents, cells = incidents_in(design), design.cells(design.text_at)
     done = sum(design.finished(cell) is not None for cell in cells)
-    ending = wording.Ending(
-        done, len(cells) - done, cost, wording.is_approximate(plan), why_stopped
-    )
+    left = len(cells) - done
+    spared = 0 if left else len(plan) - done
+    ending = wording.Ending(done, left, spared, cost, wording.is_approximate(plan), why_stopped)
     if form == "json":
         click.echo(wording.ending_json(ending, incidents))
     else:

@@ -25,6 +25,7 @@ _MOST_LISTED = 200
 class Ending(NamedTuple):
     done: int
     left: int  # not counting the scoring of replies that are still missing
+    spared: int  # planned, and then not needed
     cost: Cost
     is_approximate: bool
     why_stopped: str
@@ -110,6 +111,8 @@ def ending_text(ending: Ending) -> str:
     text += usd(ending.cost.high)
     if unpriced := ending.cost.unpriced:
         text += f", and an unknown amount on {plural(unpriced, 'cell')}"
+    if ending.spared:
+        text += f"\n  {plural(ending.spared, 'cell')} not needed: equal replies are scored once"
     if ending.why_stopped:
         text += f"\n  stopped: {printable(ending.why_stopped)}. The same command goes on from here"
     return text
