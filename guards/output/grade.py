@@ -39,27 +39,35 @@ def grade_data(grade: Grade) -> dict[str, object]:
 
 
 def render(grade: Grade) -> str:
+    closing = [f"note: {printable(note)}" for note in grade.notes]
+    if any(each.kind == "no_loop" for each in grade.objections):
+        return "\n".join([*_gate(grade), f"score  none under rubric {grade.rubric}", *closing])
     rows = [["clean screen", f"{grade.clean_screen:>6}", ""]]
     for signal in grade.signals:
         where = f"{signal.where.document.path}:{signal.where.line}  {_quote(signal.where)}"
         rows.append([signal.name, f"{signal.points:>6}", where])
-    blocks = ["\n".join(_verdicts(grade)), table(["signal", "points", "fired by"], rows)]
+    blocks = [
+        "\n".join([*_gate(grade), *_score(grade)]),
+        table(["signal", "points", "fired by"], rows),
+    ]
     if grade.missing:
         rows = [[each.name, f"{each.points:>+6}", each.edit] for each in grade.missing]
         blocks.append(table(["missing", "points", "edit"], rows))
-    closing = [f"note: {printable(note)}" for note in grade.notes]
     if (step := grade.next_step) is not None:
         closing.append(f"to reach {step.letter} ({step.score}): " + "; and ".join(step.edits))
     return "\n\n".join(filter(None, [*blocks, "\n".join(closing)]))
 
 
-def _verdicts(grade: Grade) -> Iterator[str]:
+def _gate(grade: Grade) -> Iterator[str]:
     colour = "red" if grade.gate == "reject" else "yellow" if grade.objections else "green"
     warned = ", with a warning" if grade.gate == "pass" and grade.objections else ""
     yield f"gate   {style(grade.gate + warned, fg=colour, bold=True)}"
     for each in grade.objections:
         yield "       " + printable(f"{each.where.document.path}:{each.where.line}  {each.reason}")
         yield "       fix: " + printable(" ".join(each.fix.split()))
+
+
+def _score(grade: Grade) -> Iterator[str]:
     letter = style(grade.letter, bold=True)
     yield f"score  {letter}, {grade.score} of {grade.maximum} under rubric {grade.rubric}"
     if grade.structural_f and grade.rubric == "v2":

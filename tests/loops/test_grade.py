@@ -8,6 +8,7 @@ from guards.core.change import MemoryTree
 from guards.core.document import Document
 from guards.core.errors import GuardsError
 from guards.loops.grading import grade
+from guards.output.grade import render
 from tests.support import Scratch, examine, shared_file
 
 ENDLESS = "#!/bin/sh\nwhile :; do\n  cat PROMPT.md | claude -p\ndone\n"
@@ -160,3 +161,12 @@ def test_the_command(tmp_path):
 def test_under_v1_the_gate_also_rejects_what_v1_calls_danger():
     loop = Document("loops/deps.md", "Run `rm -rf node_modules` and reinstall. Max 3 iterations.")
     assert (grade(loop, "v1").gate, grade(loop, "v2").gate) == ("reject", "pass")
+
+
+@pytest.mark.parametrize("rubric", ["v1", "v2"])
+def test_a_script_with_no_loop_is_shown_no_score_and_no_edits(rubric):
+    assert render(graded({"a.sh": "#!/bin/sh\necho hello\n"}, "a.sh", rubric)).splitlines()[1:] == [
+        "       a.sh:1  found no loop that calls an agent",
+        "       fix: grade the script or prompt that holds the loop",
+        f"score  none under rubric {rubric}",
+    ]
