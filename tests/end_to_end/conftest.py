@@ -18,12 +18,6 @@ _NOT_SOURCE = shutil.ignore_patterns(
 )
 
 
-def pip(*arguments):
-    command = [sys.executable, "-m", "pip", "--quiet", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
 @pytest.fixture(scope="session")
 def built_once(tmp_path_factory, scrubbed_environment):
     base = tmp_path_factory.getbasetemp()
@@ -39,6 +33,24 @@ def built_once(tmp_path_factory, scrubbed_environment):
         return folder
 
     return build
+
+
+@pytest.fixture(scope="session")
+def pip_settings(built_once):
+    """One cache, though each test has a new home; and no bytecode for modules that never run."""
+    return {"PIP_CACHE_DIR": str(built_once("pip", os.mkdir)), "PIP_COMPILE": "false"}
+
+
+@pytest.fixture(scope="session")
+def pip(pip_settings):
+    def run(*arguments):
+        command = [sys.executable, "-m", "pip", "--quiet", *map(str, arguments)]
+        done = subprocess.run(
+            command, capture_output=True, text=True, env=os.environ | pip_settings
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    return run
 
 
 @pytest.fixture(scope="session")
@@ -61,10 +73,11 @@ def pin(source):
 
 
 @pytest.fixture(scope="session")
-def runner_cache(built_once):
+def runner_cache(built_once, pip_settings):
     """Variables that let every test reuse the environment that a runner builds for the hooks."""
     folder = built_once("runners", os.mkdir)
     return {
+        **pip_settings,
         "PRE_COMMIT_HOME": str(folder / "pre-commit"),
         "PREK_HOME": str(folder / "prek"),
         "PREK_UV_SOURCE": "pip",  # prek would otherwise look for uv on several hosts
@@ -72,19 +85,25 @@ def runner_cache(built_once):
 
 
 @pytest.fixture(scope="session")
-def wheel(built_once, pin):
-    folder = built_once("wheel", lambda to: pip("wheel", "--no-deps", "-w", to, f"git+{pin[0]}"))
+def git_url(pin):
+    """It names a commit, so pip keeps the wheel that it builds for the next install."""
+    return f"git+{pin[0]}@{pin[1]}"
+
+
+@pytest.fixture(scope="session")
+def wheel(built_once, pip, git_url):
+    folder = built_once("wheel", lambda to: pip("wheel", "--no-deps", "-w", to, git_url))
     return next(folder.glob("*.whl"))
 
 
 @pytest.fixture(scope="session")
-def environment_with(built_once):
+def environment_with(built_once, pip):
     """The scripts folder of a new virtual environment that holds one requirement."""
 
     def install(name, requirement):
         def make(folder):
             subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-            pip("--python", folder / "bin/python", "install", "--no-compile", requirement)
+            pip("--python", folder / "bin/python", "install", requirement)
 
         return built_once(name, make) / "bin"
 

@@ -5,8 +5,8 @@ from tests.install.helpers import assert_passes
 from tests.support import PROJECT
 
 
-def test_every_guard_refuses_and_then_accepts(repo):
-    done = repo.run(sys.executable, PROJECT / "examples/demo.py")
+def test_every_guard_refuses_and_then_accepts(repo, pip_settings):
+    done = repo.run(sys.executable, PROJECT / "examples/demo.py", env=pip_settings)
     assert_passes(done)
     assert "through pre-commit" in done.stdout
     assert [name for name in GUARD_NAMES if f"refused  {name}/" not in done.stdout] == []

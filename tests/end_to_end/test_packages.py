@@ -28,8 +28,10 @@ def test_a_wheel_with_no_runner_uses_the_native_hooks(repo, wheel, environment_w
     assert_calibrates(repo, guards)
 
 
-def test_a_git_install_pins_its_own_url_and_commit(repo, pin, runner_cache, environment_with):
-    guards = environment_with("from-git", f"git+{pin[0]}") / "guards"
+def test_a_git_install_pins_its_own_url_and_commit(
+    repo, pin, git_url, runner_cache, environment_with
+):
+    guards = environment_with("from-git", git_url) / "guards"
     done = repo.run(guards, "init", env=runner_cache)
     assert "through pre-commit" in done.stdout, said(done)
     (entry,) = yaml.safe_load((repo.path / RUNNER_CONFIG).read_text())["repos"]
