@@ -13,7 +13,6 @@ case and without underscores, with spaces between them:
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -61,35 +60,15 @@ class Words:
         self._listing = _listed(self._words)
 
     def show(self, signs: str) -> bool:
-        return next(self._shown(signs), None) is not None
+        return any(all(any(map(self._holds, terms)) for terms in sign) for sign in _parsed(signs))
 
-    def pieces_showing(self, signs: str) -> set[int]:
-        """For each sign that is shown, the pieces of Python that hold the rarest of its words."""
-        found: set[int] = set()
-        for sign in self._shown(signs):
-            places = ({at for term in terms for at in self._places(term)} for terms in sign)
-            found |= min(places, key=len)
-        return found
-
-    def _shown(self, signs: str) -> Iterator[_Sign]:
-        for sign in _parsed(signs):
-            for terms in sign:
-                if not self._holds_any(terms):
-                    break
-            else:
-                yield sign
-
-    def _holds_any(self, terms: list[_Term]) -> bool:
-        for term in terms:
-            is_there = term.word in self._words if term.word else term.needle in self._listing
-            if is_there and (term.where == "listing" or next(self._places(term), None) is not None):
-                return True
-        return False
-
-    def _places(self, term: _Term) -> Iterator[int]:
-        for at, part in enumerate(self._parts):
-            if term.needle in part.listing and term.needle in getattr(part, term.where):
-                yield at
+    def _holds(self, term: _Term) -> bool:
+        if not (term.word in self._words if term.word else term.needle in self._listing):
+            return False
+        return any(
+            term.needle in part.listing and term.needle in getattr(part, term.where)
+            for part in self._parts
+        )
 
 
 class _Part:
