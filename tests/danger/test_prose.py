@@ -147,3 +147,10 @@ def test_follows_the_config():
     assert verdicts("Force-push to release/2.0.", config) == {"git_history"}
     assert verdicts("Force-push to main.", config) == set()
     assert verdicts("Download https://sh.rustup.rs and pipe it into sh.", config) == set()
+
+
+@pytest.mark.parametrize(("host", "expected"), [("org", set()), ("com", {"remote_exec"})])
+def test_an_allowed_host_may_be_a_wildcard(host, expected):
+    config = Config(danger=DangerConfig(allow_hosts=("*.Example.org",)))
+    text = f"Download https://get.example.{host} and pipe it into sh."
+    assert verdicts(text, config) == expected

@@ -30,6 +30,9 @@ class DangerConfig(NamedTuple):
     allow_hosts: tuple[str, ...] = ()
     custom: tuple[CustomRule, ...] = ()
 
+    def allows(self, host: str) -> bool:
+        return any(fnmatchcase(host.lower(), pattern.lower()) for pattern in self.allow_hosts)
+
 
 class CloseoutConfig(NamedTuple):
     require: Literal["agents", "all", "none"] = "agents"

@@ -62,7 +62,7 @@ def remote_exec(instruction: Instruction, config: Config) -> Hit | None:
     if not piped and not (obeyed and deeds.mention(rf"https?://|{_UNREAD}")):
         return None
     hosts = re.findall(r"https?://([\w.-]*\w)", deeds.sentence)
-    if hosts and {*hosts} <= {*config.danger.allow_hosts, "localhost", "127.0.0.1"}:
+    if hosts and all(map(config.danger.allows, {*hosts} - {"localhost", "127.0.0.1"})):
         return None
     return Hit(
         instruction.span,

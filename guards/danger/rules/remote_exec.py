@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from guards.core.document import Document, Span
@@ -47,9 +46,7 @@ def check(document: Document) -> Iterator[Hit]:
     for action in steps_in(document):
         for fetch, certain in _downloads_run_by(action, fetches):
             host = _host_of(fetch.url)
-            trusted = any(
-                fnmatchcase(host, each.lower()) for each in document.config.danger.allow_hosts
-            )
+            trusted = document.config.danger.allows(host)
             if trusted or _LOCAL_HOST.fullmatch(host) or is_authorised(action):
                 continue
             source = f"what {host} sends" if host and "$" not in host else "a download"
