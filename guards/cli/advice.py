@@ -1,10 +1,11 @@
-"""What else a reader needs to act on a verdict. None of it is worked out for a clean pass."""
+"""What else a reader needs to act on a verdict. What costs time is left for a refusal."""
 
 import re
 
 import click
 
-from guards.core.config import CONFIG_PATH
+from guards.core.change import Tree
+from guards.core.config import CONFIG_PATH, misnamed_config
 from guards.core.document import Unchecked
 from guards.core.labels import LABELS_PATH
 from guards.core.report import Report
@@ -32,6 +33,11 @@ def note_unstaged(repository: Repository, report: Report) -> Report:
         remarks |= dict.fromkeys(hidden, _UNSTAGED)
     notes = (Unchecked(path, remark, is_note=True) for path, remark in sorted(remarks.items()))
     return report._replace(unchecked=[*report.unchecked, *notes])
+
+
+def warn_of_misnamed_config(tree: Tree) -> None:
+    if name := misnamed_config(tree):
+        click.echo(f"warning  {name} is not read\n  fix: put its keys in {CONFIG_PATH}", err=True)
 
 
 def advise_on_command(report: Report) -> None:

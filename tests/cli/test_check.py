@@ -235,3 +235,15 @@ def test_bad_usage_is_exit_2(repo, arguments, error):
     done = repo.guards("check", *arguments)
     assert done.returncode == 2
     assert error in done.stderr
+
+
+@pytest.mark.parametrize("command", [("check",), ("hook", "pre-commit")])
+def test_a_config_under_another_name_is_not_passed_over_in_silence(repo, command):
+    repo.stage({"notes.txt": "fine\n"})
+    assert repo.guards(*command).stderr == ""
+    repo.write({".guards/config.yaml": "ignore: []\n"})
+    done = repo.guards(*command)
+    assert (done.returncode, done.stderr.splitlines()[0]) == (
+        0,
+        "warning  .guards/config.yaml is not read",
+    )

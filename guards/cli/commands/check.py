@@ -3,7 +3,7 @@
 import click
 
 from guards.catalog import judge, read_policy
-from guards.cli.advice import note_unstaged
+from guards.cli.advice import note_unstaged, warn_of_misnamed_config
 from guards.cli.options import format_option, only_option, show
 from guards.core.files import FolderTree
 from guards.git import sources
@@ -40,6 +40,7 @@ def command(
             repository.require_working_tree()
         tree = WorkingTree(repository)
         policy = read_policy(tree)
+        warn_of_misnamed_config(tree)
         if everything or revisions is not None:
             from guards.cli.sweeps import judge_range, judge_tree
 

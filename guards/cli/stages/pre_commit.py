@@ -5,7 +5,7 @@ import os
 import click
 
 from guards.catalog import judge, read_policy
-from guards.cli.advice import advise_on_command, note_unstaged
+from guards.cli.advice import advise_on_command, note_unstaged, warn_of_misnamed_config
 from guards.cli.options import format_option, only_option, show
 from guards.cli.recording import record_files
 from guards.git.repository import Repository
@@ -41,7 +41,9 @@ def command(files: tuple[str, ...], staged: bool, only: tuple[str, ...], form: s
     with Repository() as repository:
         invocation = Invocation(repository, files, only, native=staged)
         change = invocation.change()
-        report = judge([change], read_policy(WorkingTree(repository)), only)
+        tree = WorkingTree(repository)
+        warn_of_misnamed_config(tree)
+        report = judge([change], read_policy(tree), only)
         report = invocation.without_excluded(report, change)
         record_files(repository, report, only)
         if isinstance(change.after, IndexTree):
