@@ -36,7 +36,7 @@ def main(clones: tuple[Path, ...]) -> None:
 
 
 def _profile(bench: Bench, name: str, folder: Path, *arguments: str) -> None:
-    command = [bench.python, PROJECT / "benchmarks/sampler.py", *arguments]
+    command = [str(bench.python), str(PROJECT / "benchmarks/sampler.py"), *arguments]
     shares = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
     click.echo(f"{name}: {shares}")
 

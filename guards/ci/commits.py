@@ -100,7 +100,6 @@ def _settle(ruling: Ruling, at_head: dict[str, Ruling], head: str, on_disk: set[
     else:
         advice = (
             "A later commit changed or removed this, but it is still in the branch's history:\n"
-            "rewrite the branch without it, or label it for the reviewer with\n"
-            f"guards label {finding.fingerprint} accepted --reason TEXT"
+            f"take it out with `{how}`."
         )
     return ruling._replace(finding=finding._replace(fix=f"{finding.fix}\n{advice}"))

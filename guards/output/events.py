@@ -12,7 +12,7 @@ from guards.ledger.timeline import Event
 from guards.output.data import to_json
 from guards.output.log import inert, inert_json
 from guards.output.table import table
-from guards.spend.meter.money import usd
+from guards.spend.meter.money import usd, usd_range
 
 _FIELDS = (
     *("id", "at", "kind", "outcome", "agent", "stage", "rule", "path", "fingerprint"),
@@ -52,14 +52,13 @@ def _time(event: Event) -> str:
 
 
 def _row(event: Event) -> list[str]:
+    amounts = [each for each in (event.low, event.high) if each is not None]
     about = [
         event.rule or event.stage,
         event.command and f"`{event.command}`",
         event.path,
         event.fingerprint and f"[{event.fingerprint}]",
-        " to ".join(
-            usd(each) for each in dict.fromkeys([event.low, event.high]) if each is not None
-        ),
+        usd_range(amounts[0], amounts[-1]) if amounts else None,
         None if event.cap is None else f"cap {usd(event.cap)}",
         event.void and f"void: {event.void}",
     ]

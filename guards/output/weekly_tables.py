@@ -6,7 +6,7 @@ from decimal import Decimal
 from guards.core.share import Share
 from guards.core.text import plural
 from guards.output.page import Table
-from guards.spend.meter.money import usd
+from guards.spend.meter.money import usd, usd_range
 from guards.transcripts.accuracy import Accuracy
 from guards.transcripts.survey import Survey
 from guards.weekly.figures import SHARES, Figures, Spend, Weekly
@@ -149,8 +149,7 @@ def _spend(title: str, key: str, groups: Mapping[str, Figures]) -> Table:
 
 
 def _amount(low: Decimal, high: Decimal, runs: int) -> str:
-    amount = usd(low) if low == high else f"{usd(low)} to {usd(high)}"
-    return f"{amount} in {plural(runs, 'run')}" if runs else "-"
+    return f"{usd_range(low, high)} in {plural(runs, 'run')}" if runs else "-"
 
 
 def _coverage(key: str, shares: Mapping[str, Share]) -> Table:
