@@ -80,7 +80,7 @@ def test_a_danger_that_a_later_commit_removed_is_named_until_it_is_labelled(bran
     repo.commit({"clean.sh": FIXED})
     (finding,) = repo.report("ci")["findings"]
     assert finding["commit"] == added
-    assert "rewrite the branch" in finding["fix"]
+    assert "take it out with `git rebase --interactive`" in finding["fix"]
 
     repo.guards("label", finding["fingerprint"], "accepted", "--reason", "mended at once")
     (finding,) = repo.report("ci")["findings"]

@@ -71,7 +71,7 @@ def test_every_commit_of_every_ref_is_judged_once(pair):
     clone.git("tag", "-a", "-m", "A release", "v1")
     refusal = pair.refused("a-clean-one", "main:feature", "v1")
     assert refusal.count(f"clean.sh:2 in {added[:12]}") == 1
-    assert "rewrite the branch" in refusal
+    assert "take it out with `git rebase --interactive`" in refusal
     assert "danger/fs-wipe" in pair.refused("v1")
 
 
