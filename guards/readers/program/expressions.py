@@ -29,6 +29,7 @@ from guards.readers.program.things import (
     in_groups,
     likeliest,
     literal,
+    options,
     row_of,
     verdict,
 )
@@ -251,8 +252,9 @@ def _comprehension(
             if inner:
                 go_through(*inner)
             elif isinstance(node, ast.DictComp):
-                machine.evaluate(node.key)
-                results.append(machine.evaluate(node.value))
+                results.extend(_entry_values(machine, node.key, node.value))
+            elif isinstance(node.elt, ast.Starred):
+                results.extend(elements(machine, machine.evaluate(node.elt.value)))
             else:
                 results.append(machine.evaluate(node.elt))
             machine.flow = before
@@ -263,6 +265,15 @@ def _comprehension(
     if isinstance(node, ast.DictComp):
         return Record({f"#{at}": thing for at, thing in enumerate(results)}, complete=False)
     return row_of(results)
+
+
+def _entry_values(machine: Machine, key: ast.expr, value: ast.expr | None) -> list[Thing]:
+    """Without a value the key is unpacked, as in `{**part for part in parts}`."""
+    first = machine.evaluate(key)
+    if value is not None:
+        return [machine.evaluate(value)]
+    parts = [part for part in options(first) if isinstance(part, Record)]
+    return in_groups([thing for part in parts for thing in part.fields.values()]) or [UNKNOWN]
 
 
 def _assignment(machine: Machine, node: ast.NamedExpr | Reassign) -> Thing:

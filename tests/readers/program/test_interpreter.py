@@ -1,5 +1,7 @@
 """The programs here are text. Nothing runs them."""
 
+import sys
+
 import pytest
 
 from guards.core.document import Document, Span
@@ -228,3 +230,16 @@ def test_an_empty_variable_in_a_template_is_called_by_its_name(written, name):
     )
     (finding,) = examine({"a.mjs": text}, only=["danger"]).findings
     assert finding.message == f"deletes /* when {name} is empty"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="a comprehension could not unpack before")
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for p in [*row for row in [['a'], ['b']]]",
+        "for p in (*row for row in [['a', 'b']])",
+        "for p in {**part for part in [{'x': 'a'}, {'y': 'b'}]}.values()",
+    ],
+)
+def test_a_comprehension_may_unpack(loop):
+    assert passed(f"{loop}:\n    use(p)")[:2] == ["a", "b"]
