@@ -26,6 +26,7 @@ from guards.readers.program.things import (
     as_value,
     check_length,
     constant,
+    each,
     in_groups,
     likeliest,
     literal,
@@ -73,9 +74,12 @@ def _subscript(machine: Machine, node: ast.Subscript) -> Thing:
         owner = up_to(machine.evaluate(node.slice.upper), owner)
     if isinstance(owner, Items):
         return Items(tuple(in_groups(owner.items)))  # it is not known which of them remain
-    if isinstance(owner, Datum) and not owner.text.coming_from(Origin.ANSWER):
-        return UNKNOWN
-    return owner
+    return each(owner, lambda option: UNKNOWN if _is_lost_by_slicing(option) else option)
+
+
+def _is_lost_by_slicing(thing: Thing) -> bool:
+    """The start of a person's answer, as in `reply[:1]`, is still their answer."""
+    return isinstance(thing, Datum) and not thing.text.coming_from(Origin.ANSWER)
 
 
 def _call(machine: Machine, node: ast.Call) -> Thing:

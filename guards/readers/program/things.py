@@ -13,7 +13,7 @@ from guards.readers.values import Origin, Value, join, known, unknown
 
 MAX_OPTIONS = 24
 MAX_TEXT_OPTIONS = 8
-MAX_TEXT_PARTS = 1_000
+MAX_TEXT_PARTS = 4_000
 MAX_ITEMS = 10_000
 _MAX_ROWS = 40
 TEXT_TOO_LONG = "the program builds a text that is too long to follow"

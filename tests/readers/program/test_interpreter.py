@@ -52,6 +52,7 @@ def passed(text, path="tools/job.py"):
         ("t = 'build'\nif '--all' in sys.argv:\n    t = '/'\nuse(t)", ["build", "/"]),
         ("def f(p): use(p)\nf('a')\nf(p='b')", ["a", "b"]),
         ("class A:\n    def __init__(s): s.p = '/a'\nclass B(A):\n    def go(s): use(s.p)", ["/a"]),
+        ("t = '/a' if c else '/b'\nuse(t[1:])", ["${value}"]),
         ("def never(p): use(p)", ["${p}"]),
         ("sys.exit()\nuse('after')", ["after"]),
         ("def f(n): f(n); use('x')\nf(1)", ["x", "x"]),

@@ -38,6 +38,8 @@ SEEN = {
     "long split": f"use('{'a ' * 1500}MARK'.split())",
     "many options": "use({" + "".join(f"'k{n}': 1, " for n in range(99)) + "'a': 'MARK'})",
     "many pieces": "use(f'MARK" + "{a()} " * 200 + "')",
+    "a long page": "a = 'MARK'\n" + "a += f'<p>{b()}</p>'\n" * 1500 + "use(a)",
+    "many splices": "a = f()\n" + "if c: a = a[:i] + b + a[i:]\n" * 40 + "use('MARK')",
     "many replacements": f"use('{'@ ' * 50}#@'.replace('@', 'MA').replace('#MA', 'MARK'))",
 }
 NAMED = {
