@@ -11,7 +11,7 @@ from guards.readers.program.imports import settle
 from guards.readers.program.library import FUNCTIONS, Site
 from guards.readers.program.machine import Handler, Machine
 from guards.readers.program.members import assign, elements, item, member, outside
-from guards.readers.program.nodes import Closure, Coalesce, Opaque, Reassign
+from guards.readers.program.nodes import NOT_GENERIC, Closure, Coalesce, Opaque, Reassign
 from guards.readers.program.operators import combine, concatenate, fall_back, up_to, with_unknowns
 from guards.readers.program.statements import repeat
 from guards.readers.program.things import (
@@ -289,8 +289,8 @@ def _assignment(machine: Machine, node: ast.NamedExpr | Reassign) -> Thing:
 def _lambda(machine: Machine, node: ast.Lambda) -> Thing:
     if not hasattr(node, "definition"):  # kept, since a function is known by its node
         body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node)]
-        definition = ast.copy_location(ast.FunctionDef("", node.args, body, []), node)
-        vars(node)["definition"] = definition
+        definition = ast.FunctionDef("", node.args, body, [], **NOT_GENERIC)
+        vars(node)["definition"] = ast.copy_location(definition, node)
     return define_function(machine, vars(node)["definition"])
 
 

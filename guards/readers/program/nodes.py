@@ -2,6 +2,10 @@
 
 import ast
 from dataclasses import dataclass
+from typing import Any
+
+# A definition needs this field from Python 3.12, and before that has no such parameter.
+NOT_GENERIC: dict[str, Any] = {"type_params": []}
 
 
 @dataclass(eq=False)

@@ -5,7 +5,7 @@ import ast
 from tree_sitter import Node
 
 from guards.readers.program.lowering.expressions import Expressions, at, parts_of
-from guards.readers.program.nodes import Closure, Defaulted, Opaque
+from guards.readers.program.nodes import NOT_GENERIC, Closure, Defaulted, Opaque
 
 _TYPES_ONLY = frozenset(
     {"interface_declaration", "type_alias_declaration", "ambient_declaration", "enum_declaration"}
@@ -201,7 +201,7 @@ class Lowering(Expressions):
             body += self.block(content)
         is_getter = method and any(part.type == "get" for part in node.children)
         decorators: list[ast.expr] = [at(ast.Name("property"), node)] if is_getter else []
-        return at(ast.FunctionDef(name, signature, body, decorators), node)
+        return at(ast.FunctionDef(name, signature, body, decorators, **NOT_GENERIC), node)
 
     def _parameter(self, node: Node) -> ast.expr:
         if node.type not in ("required_parameter", "optional_parameter"):
@@ -233,4 +233,4 @@ class Lowering(Expressions):
             elif part.type in ("class_static_block", "ERROR"):
                 body += self.statement(part.child_by_field_name("body") or part)
         name = self.text(node.child_by_field_name("name"))
-        return at(ast.ClassDef(name, bases, [], body, []), node)
+        return at(ast.ClassDef(name, bases, [], body, [], **NOT_GENERIC), node)
