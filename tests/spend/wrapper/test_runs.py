@@ -16,6 +16,13 @@ from tests.spend.wrapper.terminal import CALLER, GUARDS, ONE_CALL, Terminal, eve
 
 REHEARSE = (GUARDS, "spend", "--rehearse", "--")
 NO_ISOLATION = {".guards/config.toml": f"[spend]\nisolate = false\n{CONFIG}"}
+# Python's own handler sits on a Ctrl-C that lands just before `input` blocks.
+ASK = """\
+import signal
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+while True:
+    print("got", input().upper(), flush=True)
+"""
 ALL_SDKS = """\
 from dotenv import load_dotenv
 load_dotenv(override=True)
@@ -267,7 +274,7 @@ def test_signals_pass_through(project, trap, number, status):
 
 @pytest.mark.parametrize("pipe", ["", " | cat"])
 def test_job_control_works_as_without_the_wrapper(project, pipe):
-    project.write({"ask.py": "while True:\n    print('got', input().upper(), flush=True)\n"})
+    project.write({"ask.py": ASK})
     with Terminal(project.path, "bash", "--norc", "-i", env={"PS1": "ready> "}) as shell:
         shell.type(f"set -o pipefail; guards spend --live --cap 1 -- python ask.py{pipe}\n")
         shell.answer("1").expect("going ahead")
