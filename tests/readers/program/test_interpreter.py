@@ -243,4 +243,4 @@ def test_an_empty_variable_in_a_template_is_called_by_its_name(written, name):
     ],
 )
 def test_a_comprehension_may_unpack(loop):
-    assert passed(f"{loop}:\n    use(p)")[:2] == ["a", "b"]
+    assert passed(f"{loop}:\n    use(p)") == ["a", "b"]
